@@ -1,0 +1,1 @@
+"""GPU kernel benchmark provenance in Neo4j, served through GraphQL."""

@@ -1,0 +1,1 @@
+"""Upstream formats, from bytes to facts. Nothing here touches the database."""

@@ -1,0 +1,1 @@
+"""Facts, the Merkle tree, checkpoints and signatures. No I/O."""

@@ -1,0 +1,93 @@
+"""Facts about benchmark records: what importers produce and the write path takes.
+
+A fact's `body` is all that the log keeps of it, so the graph can be rebuilt from the log. Bodies are public for
+ever: they hold no local path and no URL credentials.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, Protocol
+
+from graph_api.manifests.manifest import Manifest
+
+
+class Fact(Protocol):
+    """A frozen dataclass of JSON values. `leaves.py` turns it into a leaf and back."""
+
+    KIND: ClassVar[str]
+
+
+@dataclass(frozen=True, slots=True)
+class SourceFact:
+    """Someone who reports runs or publishes files. For each field, the first value given stays."""
+
+    KIND: ClassVar[str] = "source"
+    slug: str
+    name: str | None = None
+    url: str | None = None
+    license: str | None = None
+    attribution: str | None = None
+    terms: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class SnapshotFact:
+    """One upstream file as it was read. It comes before every fact that was read from it."""
+
+    KIND: ClassVar[str] = "snapshot"
+    digest: str  # of the file's bytes as given, compressed or not
+    size: int
+    name: str
+    importer: str
+    importer_version: str
+    compression: str | None = None
+    url: str | None = None
+    commit: str | None = None
+    publisher: str | None = None  # a source's slug
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """Where a record was read."""
+
+    snapshot: str
+    locator: str  # a line number or a JSON pointer
+    span: tuple[int, int] | None = None  # the record's first and past-the-last byte in the unpacked file
+    source: str | None = None  # the slug of who reported the run
+    external_id: str | None = None
+    url: str | None = None  # the closest upstream page, pinned to a commit where one is known
+    index_id: str | None = None  # KernelIndex's id of the run
+    published_at: str | None = None
+    claims: Mapping[str, str] | None = None  # names and licence that the file gives outside any manifest
+    private: bool = False  # the excerpt holds home paths, so anonymous readers do not get it
+    reading: Mapping[str, Any] | None = None  # options and companion snapshots needed to read the record again
+
+
+@dataclass(frozen=True, slots=True)
+class ManifestFact:
+    """A manifest of any kind, with what its file says of it outside the manifest."""
+
+    KIND: ClassVar[str] = "manifest"
+    manifest: Manifest
+    origin: Origin
+    project: str | None = None  # an implementation's project slug; a project's own slug if not its metadata name
+    name: str | None = None  # a project's display name, where it differs from `spec.name`
+    aliases: tuple[str, ...] = ()
+
+
+CorrectionKind = Literal["retraction", "reinstatement", "supersession"]
+CorrectionTarget = Literal["Run", "Implementation", "Protocol", "Environment", "Snapshot"]
+
+
+@dataclass(frozen=True, slots=True)
+class CorrectionFact:
+    """Made by a maintainer (`author`) or read from a file (`origin`). It comes after its target's fact."""
+
+    KIND: ClassVar[str] = "correction"
+    kind: CorrectionKind
+    target_label: CorrectionTarget
+    target: str
+    reason: str
+    by: str | None = None  # the run that supersedes the target
+    author: str | None = None  # an actor's id
+    origin: Origin | None = None

@@ -1,0 +1,1 @@
+"""Manifest models, canonical form and digests. No I/O."""

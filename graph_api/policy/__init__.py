@@ -1,0 +1,1 @@
+"""Comparison keys, ranks, evidence and GPU names, as pure functions."""

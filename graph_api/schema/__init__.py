@@ -1,0 +1,1 @@
+"""The GraphQL types and the executor that runs operations on them."""

@@ -1,0 +1,39 @@
+"""Every `GRAPH_API_*` setting."""
+
+from pathlib import Path
+
+from platformdirs import user_cache_path, user_data_path
+from pydantic import Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from graph_api.errors import ExpectedError
+
+APPLICATION = "kernel-provenance-graph"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="GRAPH_API_", env_ignore_empty=True, frozen=True)
+
+    data_dir: Path = user_data_path(APPLICATION)
+    download_dir: Path = user_cache_path(APPLICATION)
+    maven_url: str | None = None
+
+    neo4j_uri: str | None = None
+    neo4j_user: str = "neo4j"
+    neo4j_password: SecretStr | None = None
+    neo4j_database: str = "neo4j"
+    neo4j_heap_mb: int | None = Field(None, ge=256)
+    neo4j_page_cache_mb: int | None = Field(None, ge=16)
+
+    cache_mb: int = Field(256, ge=0)
+    deadline_seconds: float = Field(10, gt=0)
+    max_cost: int = Field(100_000, gt=0)
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = f"GRAPH_API_{str(problem['loc'][0]).upper()}"
+        raise ExpectedError("SETTING_INVALID", f"{name}: {problem['msg']}.") from None

@@ -1,0 +1,197 @@
+"""An upstream file: its bytes as given, and unpacked."""
+
+import gzip
+import hashlib
+import io
+import shutil
+import tempfile
+import weakref
+import zlib
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, BinaryIO, Literal, Self, cast
+from urllib.parse import urlsplit
+
+import zstandard
+
+from graph_api.errors import ExpectedError
+from graph_api.importers.links import public_url
+
+Compression = Literal["zstd", "gzip"]
+
+HEAD_BYTES = 64 * 2**10
+MAX_UNPACKED_BYTES = 64 * 2**30
+MAX_EXPANSION = 500  # times the compressed size; real exports unpack to about 16
+ALWAYS_UNPACKED_BYTES = 64 * 2**20
+_CHUNK_BYTES = 64 * 2**10
+
+
+class UpstreamFile:
+    """Holds no open handle. Every call of `raw` or `unpacked` gives a new stream, which the caller closes."""
+
+    def __init__(
+        self,
+        opener: Callable[[], BinaryIO],
+        *,
+        name: str,
+        size: int,
+        path: Path | None = None,
+        url: str | None = None,
+        commit: str | None = None,
+    ) -> None:
+        self._opener = opener
+        self.name = (Path(name).name if Path(name).is_absolute() else name).encode(errors="replace").decode()
+        self.size = size
+        self.path = path  # for importers that look at a file's surroundings; it never goes into a fact
+        self.url = _without_query(url)
+        self.commit = commit
+        self.bytes_read = 0  # how far, out of `size`, the importer has come
+
+    @classmethod
+    def from_path(
+        cls, path: Path, name: str | None = None, *, url: str | None = None, commit: str | None = None
+    ) -> Self:
+        status = path.stat()
+
+        def open_unchanged() -> BinaryIO:
+            now = path.stat()
+            if (now.st_size, now.st_mtime_ns) != (status.st_size, status.st_mtime_ns):
+                raise ExpectedError("FILE_CHANGED", "The file changed while it was being read. Import it again.")
+            return path.open("rb")
+
+        return cls(open_unchanged, name=name or path.name, size=status.st_size, path=path, url=url, commit=commit)
+
+    @classmethod
+    def from_stream(
+        cls, stream: BinaryIO, name: str = "stdin", *, url: str | None = None, commit: str | None = None
+    ) -> Self:
+        """Copies the stream to a temporary file, which lives as long as the result."""
+        folder = Path(tempfile.mkdtemp(prefix="graph-api-"))
+        spool = folder / "spool"
+        try:
+            with spool.open("wb") as copy:
+                shutil.copyfileobj(stream, copy)
+                size = copy.tell()
+        except BaseException:
+            shutil.rmtree(folder)
+            raise
+        file = cls(lambda: spool.open("rb"), name=name, size=size, url=url, commit=commit)
+        weakref.finalize(file, shutil.rmtree, folder, ignore_errors=True)
+        return file
+
+    @classmethod
+    def from_bytes(cls, data: bytes, name: str, *, url: str | None = None, commit: str | None = None) -> Self:
+        return cls(partial(io.BytesIO, data), name=name, size=len(data), url=url, commit=commit)
+
+    @cached_property
+    def digest(self) -> str:
+        with self.raw() as stream:
+            return "sha256:" + hashlib.file_digest(cast(io.BufferedReader, stream), "sha256").hexdigest()
+
+    @cached_property
+    def compression(self) -> Compression | None:
+        with self.raw() as stream:
+            magic = stream.read(4)
+        if magic == zstandard.FRAME_HEADER or magic[1:] == b"\x2a\x4d\x18":  # pzstd starts with a skippable frame
+            return "zstd"
+        return "gzip" if magic.startswith(b"\x1f\x8b") else None
+
+    def raw(self) -> BinaryIO:
+        return self._opener()
+
+    def unpacked(self, *, progress: bool = False) -> BinaryIO:
+        """Reading raises `ExpectedError` if the file is damaged or unpacks too far. `progress` moves `bytes_read`."""
+        return io.BufferedReader(_ChunkStream(self._chunks(progress)), _CHUNK_BYTES)
+
+    def head(self) -> bytes:
+        """The start of the unpacked file, by which its format is recognised."""
+        with self.unpacked() as stream:
+            return stream.read(HEAD_BYTES)
+
+    def content(self, limit: int) -> bytes:
+        """The whole unpacked file, for formats that cannot be read in pieces."""
+        with self.unpacked(progress=True) as stream:
+            data = stream.read(limit + 1)
+        if len(data) > limit:
+            raise ExpectedError(
+                "FILE_TOO_LARGE", f"Expected at most {limit // 2**20} MiB in this format, found more. Split the file."
+            )
+        return data
+
+    def check_compression(self) -> None:
+        """Unpacks to the end, so that damage is found before any record is taken."""
+        if self.compression:
+            for _ in self._chunks(progress=False):
+                pass
+
+    def _chunks(self, progress: bool) -> Iterator[bytes]:
+        limit = MAX_UNPACKED_BYTES
+        if self.compression:
+            limit = min(limit, max(ALWAYS_UNPACKED_BYTES, self.size * MAX_EXPANSION))
+        total = 0
+        with self.raw() as raw:
+            try:
+                for chunk in _UNPACKERS[self.compression](raw):
+                    total += len(chunk)
+                    if total > limit:
+                        message = f"Expected the file to unpack to at most {limit:,} bytes, found more."
+                        raise ExpectedError("FILE_TOO_LARGE", message)
+                    if progress:
+                        self.bytes_read = raw.tell()
+                    yield chunk
+            except (EOFError, gzip.BadGzipFile, zlib.error, zstandard.ZstdError) as error:
+                message = f"The {self.compression} data is damaged or cut short ({error}). Fetch the file again."
+                raise ExpectedError("FILE_DAMAGED", message) from None
+
+
+def _without_query(url: str | None) -> str | None:
+    """The query of a download link often holds a token."""
+    public = public_url(url)
+    return urlsplit(public)._replace(query="", fragment="").geturl() if public else None
+
+
+def _plain_chunks(stream: BinaryIO | gzip.GzipFile) -> Iterator[bytes]:
+    return iter(partial(stream.read, _CHUNK_BYTES), b"")
+
+
+def _zstd_chunks(raw: BinaryIO) -> Iterator[bytes]:
+    """zstandard's own stream reader takes a file that is cut short for a whole one."""
+    decompressor = zstandard.ZstdDecompressor()
+    frame = decompressor.decompressobj()
+    while data := raw.read(2048):  # small, since each byte can unpack to 32 KiB
+        while data:
+            if frame.eof:
+                frame = decompressor.decompressobj()
+            if chunk := frame.decompress(data):
+                yield chunk
+            data = frame.unused_data if frame.eof else b""
+    if not frame.eof:
+        raise EOFError("the last frame has no end")
+
+
+_UNPACKERS: dict[Compression | None, Callable[[BinaryIO], Iterator[bytes]]] = {
+    None: _plain_chunks,
+    "gzip": lambda raw: _plain_chunks(gzip.GzipFile(fileobj=raw)),
+    "zstd": _zstd_chunks,
+}
+
+
+class _ChunkStream(io.RawIOBase):
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = chunks
+        self._rest = memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        self._rest = self._rest or memoryview(next(self._chunks, b""))
+        size = min(len(buffer), len(self._rest))
+        buffer[:size] = self._rest[:size]
+        self._rest = self._rest[size:]
+        return size
+
+    def close(self) -> None:
+        self._chunks = iter(())  # dropping the generator closes the file that it reads
+        super().close()

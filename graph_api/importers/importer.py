@@ -1,0 +1,63 @@
+"""What an importer is. To add a format, write a module that defines one and list it in `formats.py`."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+from graph_api.errors import ExpectedError
+from graph_api.importers.files import UpstreamFile
+from graph_api.importers.outcomes import Outcome, Refused
+
+
+@dataclass(frozen=True, slots=True)
+class ImportOptions:
+    observed_at: str | None = None  # a UTC time in RFC 3339, for formats that record none
+
+
+@dataclass(frozen=True, slots=True)
+class FileImporter:
+    """A format whose files stand alone.
+
+    `recognises` gets the file and its head. `read` yields no snapshot: `read_all` puts one before the first fact.
+    It yields `Refused` for a bad record, and may raise `ExpectedError` to refuse the rest of the file.
+    """
+
+    name: str
+    version: str
+    recognises: Callable[[UpstreamFile, bytes], bool]
+    read: Callable[[UpstreamFile, ImportOptions], Iterable[Outcome]]
+    publisher: str | None = None  # a source's slug
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """Files that are read together. All become snapshots before the first fact, and a file may be in several readings."""
+
+    files: Sequence[UpstreamFile]  # the first is blamed if `outcomes` raises `ExpectedError`
+    outcomes: Iterable[Outcome]  # lazy
+    publisher: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class SetImporter:
+    """A format of several files, such as a checkout or a trace set.
+
+    `claim` sees every file of the import that is still unclaimed, before any `FileImporter` does, and does not raise.
+    A file found in a folder is named by its path inside that folder. A reading may add files that were not offered.
+    """
+
+    name: str
+    version: str
+    claim: Callable[[Sequence[UpstreamFile], ImportOptions], Iterable[Reading]]
+
+
+class LineError(ExpectedError):
+    """A fault at a known line of a file."""
+
+    def __init__(self, code: str, message: str, line: int) -> None:
+        super().__init__(code, message)
+        self.line = line
+
+
+def refusal(file: UpstreamFile, place: str | None, error: ExpectedError) -> Refused:
+    place = f"line {error.line}" if isinstance(error, LineError) else place
+    return Refused(file.name, place, error.code, error.message, error.field)

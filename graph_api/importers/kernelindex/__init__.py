@@ -1,0 +1,1 @@
+"""The files that KernelIndex publishes or accepts."""

@@ -1,0 +1,153 @@
+"""From the paths and files that a user names to a stream of outcomes."""
+
+import codecs
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from graph_api.errors import ExpectedError
+from graph_api.importers.files import UpstreamFile
+from graph_api.importers.formats import FILE_IMPORTERS, SET_IMPORTERS
+from graph_api.importers.importer import FileImporter, ImportOptions, Reading, SetImporter, refusal
+from graph_api.importers.outcomes import Outcome, Refused, Skipped
+from graph_api.ledger.facts import SnapshotFact
+
+__all__ = ["ImportOptions", "read_all"]
+
+
+def read_all(inputs: Sequence[Path | UpstreamFile], options: ImportOptions) -> Iterator[Outcome | UpstreamFile]:
+    """Reads files and folders lazily. Bad input gives `Refused`, never an exception.
+
+    Before a file's first fact come the file itself, for the caller to keep its bytes, and then its snapshot. A file
+    that gives no fact gives neither.
+    """
+    files: list[UpstreamFile] = []
+    named: set[UpstreamFile] = set()
+    for given in inputs:
+        in_folder = isinstance(given, Path) and os.path.isdir(given)  # noqa: PTH112 (Path.is_dir can raise)
+        for found in _walk(given) if isinstance(given, Path) and in_folder else [_named(given)]:
+            if not isinstance(found, UpstreamFile):
+                yield found
+                continue
+            files.append(found)
+            if not in_folder:
+                named.add(found)
+
+    announced: set[str] = set()
+    for importer in SET_IMPORTERS:
+        claimed: set[UpstreamFile] = set()
+        for reading in importer.claim(files, options):
+            claimed.update(reading.files)
+            yield from _with_snapshots(importer, reading, announced)
+        files = [file for file in files if file not in claimed]
+    for file in files:
+        yield from _read_alone(file, options, announced, named=file in named)
+
+
+def _named(given: Path | UpstreamFile) -> UpstreamFile | Refused:
+    if isinstance(given, UpstreamFile):
+        return given
+    try:
+        if given.is_file():
+            return UpstreamFile.from_path(given)
+        with given.open("rb") as pipe:
+            return UpstreamFile.from_stream(pipe, given.name)
+    except OSError as error:
+        return _unreadable(str(given), error)
+
+
+def _walk(folder: Path) -> Iterator[UpstreamFile | Refused | Skipped]:
+    errors: list[OSError] = []
+    for parent, folders, names in os.walk(folder, onerror=errors.append):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        yield from (Skipped("links to folders") for name in folders if Path(parent, name).is_symlink())
+        for path in (Path(parent, name) for name in sorted(names)):
+            try:
+                if path.is_file():
+                    yield UpstreamFile.from_path(path, path.relative_to(folder).as_posix())
+                else:
+                    yield Skipped("broken links and special files")
+            except OSError as error:
+                errors.append(error)
+    yield from (_unreadable(str(error.filename), error) for error in errors)
+
+
+def _read_alone(
+    file: UpstreamFile, options: ImportOptions, announced: set[str], *, named: bool
+) -> Iterator[Outcome | UpstreamFile]:
+    try:
+        head = file.head()
+        importer = next((importer for importer in FILE_IMPORTERS if importer.recognises(file, head)), None)
+        if importer is None:
+            yield _unrecognised(file, head, named=named)
+            return
+        reading = Reading([file], importer.read(file, options), importer.publisher)
+    except (ExpectedError, OSError) as error:
+        yield _failure(file, error)
+    else:
+        yield from _with_snapshots(importer, reading, announced)
+
+
+def _with_snapshots(
+    importer: FileImporter | SetImporter, reading: Reading, announced: set[str]
+) -> Iterator[Outcome | UpstreamFile]:
+    waiting = reading.files
+    try:
+        for file in reading.files:
+            file.check_compression()
+        for outcome in reading.outcomes:
+            if waiting and not isinstance(outcome, Refused | Skipped):
+                for file in waiting:
+                    if file.digest not in announced:
+                        announced.add(file.digest)
+                        yield file
+                        yield _snapshot(file, importer, reading.publisher)
+                waiting = ()
+            yield outcome
+        for file in reading.files:
+            file.raw().close()  # raises if the file has changed since its digest was taken
+            file.bytes_read = file.size
+    except (ExpectedError, OSError) as error:
+        yield _failure(reading.files[0], error)
+
+
+def _snapshot(file: UpstreamFile, importer: FileImporter | SetImporter, publisher: str | None) -> SnapshotFact:
+    return SnapshotFact(
+        digest=file.digest,
+        size=file.size,
+        name=file.name,
+        importer=importer.name,
+        importer_version=importer.version,
+        compression=file.compression,
+        url=file.url,
+        commit=file.commit,
+        publisher=publisher,
+    )
+
+
+def _unrecognised(file: UpstreamFile, head: bytes, *, named: bool) -> Refused | Skipped:
+    is_text = _is_utf8_text(head)
+    if not named:
+        return Skipped("files in no known format" if is_text else "files that are not UTF-8 text")
+    if not head.strip():
+        return Refused(file.name, None, "FILE_EMPTY", "Expected records, found an empty file.")
+    if not is_text:
+        message = "Expected UTF-8 text, plain or in zstd or gzip, found other bytes. Save the file as UTF-8."
+        return Refused(file.name, None, "ENCODING_INVALID", message)
+    known = ", ".join([importer.name for importer in FILE_IMPORTERS] + [importer.name for importer in SET_IMPORTERS])
+    return Refused(file.name, None, "FORMAT_UNKNOWN", f"Expected one of these formats, found none of them: {known}.")
+
+
+def _is_utf8_text(head: bytes) -> bool:
+    try:
+        return "\0" not in codecs.getincrementaldecoder("utf-8")().decode(head)
+    except UnicodeDecodeError:
+        return False
+
+
+def _failure(file: UpstreamFile, error: ExpectedError | OSError) -> Refused:
+    return refusal(file, None, error) if isinstance(error, ExpectedError) else _unreadable(file.name, error)
+
+
+def _unreadable(name: str, error: OSError) -> Refused:
+    return Refused(name, None, "FILE_UNREADABLE", f"Cannot read it: {error.strerror}.")

@@ -1,0 +1,1 @@
+"""JSON and YAML, read strictly and with the place of every value."""

@@ -1,0 +1,80 @@
+"""One run of Neo4j's Java process."""
+
+import secrets
+import subprocess
+from pathlib import Path
+
+from graph_api.store.builtin.configuration import java_command, java_environment, neo4j_conf
+from graph_api.store.builtin.home import DATABASE, USER, Home, bolt_uri
+from graph_api.store.builtin.locks import locked
+from graph_api.store.builtin.memory import Memory
+
+MAIN_CLASS = "org.neo4j.server.Neo4jCommunity"
+
+
+class StartFailure(Exception):
+    pass
+
+
+class Server:
+    """Java inherits the supervisor's output, which is the console log."""
+
+    def __init__(self, home: Home, jars: Path, memory: Memory, port: int) -> None:
+        self._home = home
+        self._port = port
+        self._log_start = home.console_log.stat().st_size
+        self._environment = java_environment(jars) | {"NEO4J_HOME": str(home.path), "NEO4J_CONF": str(home.conf)}
+        (home.conf / "neo4j.conf").write_text(neo4j_conf(memory, port))
+        java = java_command(memory)
+        if not home.password.exists():
+            self._set_password(java)
+        main = [MAIN_CLASS, "--console-mode", f"--home-dir={home.path}", f"--config-dir={home.conf}"]
+        with locked(home.java_lock) as lock:
+            self.process = subprocess.Popen([*java, *main], env=self._environment, pass_fds=[lock.fileno()])
+
+    def has_started(self) -> bool:
+        if self.process.poll() is not None:
+            raise StartFailure(cause_in(self._output()) or f"Java ended with status {self.process.returncode}.")
+        if "INFO  Started." not in self._output():
+            return False
+        self._check_database()
+        return True
+
+    def _check_database(self) -> None:
+        """Neo4j says "Started" even when its database could not be opened."""
+        from neo4j import GraphDatabase
+        from neo4j.exceptions import AuthError, DriverError, Neo4jError
+
+        try:
+            with (
+                GraphDatabase.driver(bolt_uri(self._port), auth=(USER, self._home.password.read_text())) as driver,
+                driver.session(database=DATABASE) as session,
+            ):
+                session.run("MATCH (node) RETURN count(node)").consume()
+        except AuthError:
+            raise StartFailure(f"It refuses the password in {self._home.password}.") from None
+        except (DriverError, Neo4jError) as error:
+            debug_log = (self._home.logs / "debug.log").read_text(errors="replace")
+            raise StartFailure(cause_in(debug_log) or str(error)) from None
+
+    def _set_password(self, java: list[str]) -> None:
+        password = secrets.token_hex(24)
+        draft = self._home.run / "password"
+        draft.touch(mode=0o600)
+        # Arguments in a file stay out of the process list.
+        draft.write_text(f"org.neo4j.cli.AdminTool dbms set-initial-password {password}")
+        if subprocess.run([*java, f"@{draft}"], env=self._environment).returncode:
+            raise StartFailure(cause_in(self._output()))
+        draft.write_text(password)
+        draft.replace(self._home.password)
+
+    def _output(self) -> str:
+        return self._home.console_log.read_bytes()[self._log_start :].decode(errors="replace")
+
+
+def cause_in(log: str) -> str:
+    """The root of the last Java exception, or else the last thing said."""
+    lines = [line for line in log.splitlines() if line.strip() and not line[0].isspace()]
+    causes = [line.removeprefix("Caused by: ") for line in lines if line.startswith("Caused by: ")]
+    errors = [line.partition(" ERROR ")[2] for line in lines if " ERROR " in line]
+    return "\n".join(causes[-1:] or errors[-1:] or lines[-3:])

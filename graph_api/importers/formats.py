@@ -6,6 +6,7 @@ from graph_api.importers.kernelindex import catalogue, documents, run_page
 SET_IMPORTERS: tuple[SetImporter, ...] = ()
 
 FILE_IMPORTERS: tuple[FileImporter, ...] = (
+    catalogue.SYNTHETIC_IMPORTER,
     catalogue.IMPORTER,
     run_page.IMPORTER,
     documents.IMPORTER,

@@ -30,7 +30,7 @@ class FileImporter:
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """Files that are read together. All become snapshots before the first fact, and a file may be in several readings."""
+    """Files that are read together. All become snapshots before the first fact. Readings may share files."""
 
     files: Sequence[UpstreamFile]  # the first is blamed if `outcomes` raises `ExpectedError`
     outcomes: Iterable[Outcome]  # lazy

@@ -6,6 +6,9 @@ from urllib.parse import quote, urlsplit
 
 from graph_api.manifests.manifest import Manifest
 
+# Sources whose records hold no link at all.
+SOURCE_PAGES = {"sol-execbench": "https://research.nvidia.com/benchmarks/sol-execbench"}
+
 _TREE_PREFIXES = {"github.com": "", "huggingface.co": "", "gitlab.com": "/-"}
 
 
@@ -49,7 +52,7 @@ def run_url(
     if url := own_url(run) or implementation_url or source_url:
         return url
     harnesses = [run.spec.get("evidence", {}).get("harness", {}), protocol.spec["harness"] if protocol else {}]
-    return _first(map(repository_url, harnesses))
+    return _first(map(repository_url, harnesses)) or SOURCE_PAGES.get(run.spec.get("sourceNative", {}).get("source"))
 
 
 def _first(urls: Iterable[str | None]) -> str | None:

@@ -20,7 +20,7 @@ from graph_api.importers.kernelindex.records import (
     native,
     origin_of,
 )
-from graph_api.importers.links import own_url, public_url, run_url
+from graph_api.importers.links import SOURCE_PAGES, own_url, public_url, run_url
 from graph_api.importers.outcomes import Outcome, Refused, Skipped
 from graph_api.importers.syntax.json_nodes import JsonNode, json_lines
 from graph_api.ledger.facts import CorrectionFact, ManifestFact, Origin, SourceFact
@@ -28,6 +28,8 @@ from graph_api.manifests.canonical import canonical
 from graph_api.manifests.validation import shown, validator
 from graph_api.policy.comparison import comparison_key, correctness_key
 from graph_api.policy.measurement import metric_key, primary_measurement
+
+SYNTHETIC_SOURCE = "synthetic"
 
 _DERIVED_TABLES = ("measurements", "record_events", "artifacts")
 _DERIVED_LINE = re.compile(rb'\{"table": ?"(?:%b)"' % "|".join(_DERIVED_TABLES).encode())
@@ -51,17 +53,27 @@ def _recognises(file: UpstreamFile, head: bytes) -> bool:
 
 def _read(file: UpstreamFile, options: ImportOptions) -> Iterator[Outcome]:
     credited = False
-    for outcome in _Catalogue(file).outcomes():
+    for outcome in _Catalogue(file, permalinks=True).outcomes():
         if not credited and not isinstance(outcome, Refused | Skipped):
             credited = True
             yield KERNELINDEX
         yield outcome
 
 
+def _is_synthetic(file: UpstreamFile, head: bytes) -> bool:
+    return _recognises(file, head) and b'"slug":"%b"' % SYNTHETIC_SOURCE.encode() in head.partition(b"\n")[0]
+
+
+def _read_synthetic(file: UpstreamFile, options: ImportOptions) -> Iterator[Outcome]:
+    """A generated catalogue is not KernelIndex's: it gets neither that credit nor permalinks there."""
+    return _Catalogue(file, permalinks=False).outcomes()
+
+
 class _Catalogue:
     """Of earlier rows it keeps only what later ones need, and digests as 32 bytes: there may be millions."""
 
-    def __init__(self, file: UpstreamFile) -> None:
+    def __init__(self, file: UpstreamFile, *, permalinks: bool) -> None:
+        self._permalinks = permalinks
         self._file = file
         self._records = RunRecords()
         self._aliases = _aliases_by_operation(file)
@@ -103,7 +115,7 @@ class _Catalogue:
         self._sources[row["id"]] = source = SourceFact(
             row["slug"],
             name=row["name"],
-            url=public_url(policy.get("url")),
+            url=public_url(policy.get("url")) or SOURCE_PAGES.get(row["slug"]),
             license=policy.get("license"),
             attribution=policy.get("attribution"),
             terms=policy.get("terms"),
@@ -162,7 +174,7 @@ class _Catalogue:
             source=source.slug if source else native(run, "source"),
             external_id=native(run, "externalId"),
             url=run_url(run, record.protocol, implementation_url, source.url if source else None),
-            index_id=row["id"],
+            index_id=row["id"] if self._permalinks else None,
             published_at=row.get("publishedAt"),
         )
         self._runs[row["id"]] = _packed(run.digest)
@@ -230,3 +242,4 @@ def _why_skipped(table: str) -> str:
 
 
 IMPORTER = FileImporter("kernelindex-export", "1", _recognises, _read, KERNELINDEX.slug)
+SYNTHETIC_IMPORTER = FileImporter("synthetic-export", "1", _is_synthetic, _read_synthetic, SYNTHETIC_SOURCE)

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from pathlib import Path
 
 import httpx
-import jgo
+from jgo.constants import MAVEN_CENTRAL_URL
 from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
 
@@ -20,7 +20,7 @@ RETRY_PAUSES = (0.2, 1.0)
 def download(jars: list[Jar], folder: Path, mirror: str | None) -> None:
     total = sum(jar.size for jar in jars)
     print(f"Downloading Neo4j {NEO4J_VERSION} ({len(jars)} jars, {total / 1e6:.0f} MB) to {folder}", file=sys.stderr)
-    repository = (mirror or jgo.MAVEN_CENTRAL_URL).rstrip("/")
+    repository = (mirror or MAVEN_CENTRAL_URL).rstrip("/")
     progress = Progress(BarColumn(), DownloadColumn(), TimeRemainingColumn(), console=Console(stderr=True))
     pool = ThreadPoolExecutor(CONNECTIONS)
     with httpx.Client(follow_redirects=True, timeout=60) as client, progress:

@@ -4,6 +4,7 @@ import secrets
 import subprocess
 from pathlib import Path
 
+from graph_api.store.builtin.class_archive import ClassArchive
 from graph_api.store.builtin.configuration import java_command, java_environment, neo4j_conf
 from graph_api.store.builtin.home import DATABASE, USER, Home, bolt_uri
 from graph_api.store.builtin.locks import locked
@@ -29,8 +30,10 @@ class Server:
         if not home.password.exists():
             self._set_password(java)
         main = [MAIN_CLASS, "--console-mode", f"--home-dir={home.path}", f"--config-dir={home.conf}"]
+        self.archive = ClassArchive(home, jars, java, self._environment)
+        command = [*java, *self.archive.java_options(), *main]
         with locked(home.java_lock) as lock:
-            self.process = subprocess.Popen([*java, *main], env=self._environment, pass_fds=[lock.fileno()])
+            self.process = subprocess.Popen(command, env=self._environment, pass_fds=[lock.fileno()])
 
     def has_started(self) -> bool:
         if self.process.poll() is not None:

@@ -44,8 +44,9 @@ class Supervisor:
                     return
             self._home.write_status(Status(server.process.pid, self._port, ready=True))
             while server.process.poll() is None and self._held_after(WATCH_SECONDS):
-                pass
+                server.archive.advance()
         finally:
+            server.archive.close()
             stop_java(self._home)
             server.process.kill()  # still there only if the folder, with its locks, was removed
             server.process.wait()

@@ -22,7 +22,7 @@ from graph_api.importers.kernelindex.records import (
 )
 from graph_api.importers.links import SOURCE_PAGES, own_url, public_url, run_url
 from graph_api.importers.outcomes import Outcome, Refused, Skipped
-from graph_api.importers.syntax.json_nodes import JsonNode, json_lines
+from graph_api.importers.syntax.json_nodes import JsonNode, is_json_lines, json_lines
 from graph_api.ledger.facts import CorrectionFact, ManifestFact, Origin, SourceFact
 from graph_api.manifests.canonical import canonical
 from graph_api.manifests.validation import shown, validator
@@ -66,13 +66,16 @@ def _is_synthetic(file: UpstreamFile, head: bytes) -> bool:
 
 def _read_synthetic(file: UpstreamFile, options: ImportOptions) -> Iterator[Outcome]:
     """A generated catalogue is not KernelIndex's: it gets neither that credit nor permalinks there."""
-    return _Catalogue(file, permalinks=False).outcomes()
+    yield from _Catalogue(file, permalinks=False).outcomes()
 
 
 class _Catalogue:
     """Of earlier rows it keeps only what later ones need, and digests as 32 bytes: there may be millions."""
 
     def __init__(self, file: UpstreamFile, *, permalinks: bool) -> None:
+        if not is_json_lines(file):
+            message = "Expected an export with one whole row on each line, found it reformatted or cut short."
+            raise ExpectedError("JSON_INVALID", message)
         self._permalinks = permalinks
         self._file = file
         self._records = RunRecords()
@@ -114,7 +117,7 @@ class _Catalogue:
         policy = row.get("policy") or {}
         self._sources[row["id"]] = source = SourceFact(
             row["slug"],
-            name=row["name"],
+            name=row.get("name"),
             url=public_url(policy.get("url")) or SOURCE_PAGES.get(row["slug"]),
             license=policy.get("license"),
             attribution=policy.get("attribution"),

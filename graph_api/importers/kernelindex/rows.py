@@ -1,10 +1,22 @@
 """The columns of a catalogue export that are read. The others repeat what the manifests say."""
 
-from typing import Any, NotRequired
+from typing import Annotated, Any, NotRequired
 
+from pydantic import AfterValidator
 from typing_extensions import TypedDict
 
-from graph_api.manifests.fields import Digest, Instant, Name, Slug, Text100, Text200, Text2000
+from graph_api.manifests.fields import Digest, Name, Slug, Text100, Text200, Text2000
+from graph_api.times import micros_of, time_of
+
+
+def _in_utc(text: str) -> str:
+    try:
+        return time_of(micros_of(text))
+    except (ValueError, OverflowError):
+        raise ValueError("a time with its zone, such as '2026-08-01T12:00:00Z'") from None
+
+
+Time = Annotated[Text100, AfterValidator(_in_utc)]  # outside every digest, so any zone will do
 
 
 class Line(TypedDict):
@@ -22,7 +34,7 @@ class SourcePolicy(TypedDict, total=False):
 class SourceRow(TypedDict):
     id: Text100
     slug: Slug
-    name: Text200
+    name: NotRequired[Text200 | None]
     policy: NotRequired[SourcePolicy | None]
 
 
@@ -65,7 +77,7 @@ class RunRow(TypedDict):
     correctnessKey: Digest
     comparisonKey: Digest
     manifest: Any
-    publishedAt: NotRequired[Instant | None]
+    publishedAt: NotRequired[Time | None]
     supersedesId: NotRequired[Text100 | None]
-    retractedAt: NotRequired[Instant | None]
+    retractedAt: NotRequired[Time | None]
     retractionReason: NotRequired[Any]

@@ -22,6 +22,7 @@ MAX_PAGE_BYTES = 4 * 2**20
 _MAX_CLAIM_LENGTH = 500
 
 _RECORD_START = re.compile(rb'\{(?:\s|\xc2\xa0)*"(?:run|protocol|environment)"\s*:\s*\{')
+_INDENT = re.compile(rb"^(?: |\xc2\xa0)+", re.MULTILINE)
 _LABELS = ("implementation", "project", "revision", "workload", "comparison key", "source", "external id")
 _CLAIMED = ("implementation", "project", "revision", "workload", "source")
 _FOOTER = re.compile(r"Published (\d{4}-\d\d-\d\d) · ([^\n]{1,1000}?)\s*(?:All results for ([^\n→]{1,500})|$)", re.M)
@@ -37,6 +38,8 @@ def _recognises(file: UpstreamFile, head: bytes) -> bool:
 def _read(file: UpstreamFile, options: ImportOptions) -> Iterator[Outcome]:
     data = file.content(MAX_PAGE_BYTES)
     decoded(data)
+    # Browsers copy indentation as no-break spaces. Blanking them byte for byte keeps every span right.
+    data = _INDENT.sub(lambda indent: b" " * len(indent[0]), data)
     scanner, records = JsonScanner(data), RunRecords()
     end = 0
     found = _RECORD_START.search(data)
@@ -50,7 +53,8 @@ def _read(file: UpstreamFile, options: ImportOptions) -> Iterator[Outcome]:
         except ExpectedError as error:
             yield refusal(file, f"line {node.line}", error)
         else:
-            yield from _facts(file, node, records, record, _identity(_lines(before)) | _footer(_lines(after)))
+            said = _identity(_lines(before), record.run.metadata.get("title", "")) | _footer(_lines(after))
+            yield from _facts(file, node, records, record, said)
 
 
 def _facts(
@@ -78,11 +82,11 @@ def _lines(data: bytes) -> list[str]:
     return [words for line in data.decode("utf-8-sig").splitlines() if (words := " ".join(line.split()))]
 
 
-def _identity(lines: list[str]) -> dict[str, str]:
+def _identity(lines: list[str], run_title: str) -> dict[str, str]:
     """The "Identity" table, where a value follows its label with or without a break."""
     if "Identity" not in lines:
         # The shortest layout has only the page's heading, which is the implementation's name.
-        is_heading = len(lines) == 1 and not re.search("manifest|[`<#]", lines[0])
+        is_heading = len(lines) == 1 and lines[0] in run_title.split(" · ")
         return {"implementation": lines[0]} if is_heading else {}
     rest = lines[lines.index("Identity") + 1 :][: 2 * len(_LABELS)]
     table = {}

@@ -77,7 +77,9 @@ class JsonScanner:
         try:
             return _SCANNER.raw_decode(self._text, start)[1]
         except json.JSONDecodeError as error:
-            raise _syntax_error(error, self._first_line) from None
+            decoded(self._data, self._first_line)
+            index = len(self._data[: error.pos].decode(errors="ignore"))
+            raise _syntax_error(json.JSONDecodeError(error.msg, self._data.decode(), index), self._first_line) from None
         except RecursionError:
             raise LineError("NESTING_TOO_DEEP", _TOO_DEEP, self._line_at(start)) from None
 
@@ -101,7 +103,7 @@ class JsonScanner:
 
 def json_documents(file: UpstreamFile) -> Iterator[JsonNode]:
     """The top-level values of a file. JSON lines are streamed; anything else is read whole."""
-    if _is_json_lines(file):
+    if is_json_lines(file):
         return json_lines(file)
     data = file.content(MAX_JSON_BYTES)
     return JsonScanner(data).values(0, len(data), _BETWEEN_DOCUMENTS)
@@ -121,11 +123,18 @@ def json_lines(file: UpstreamFile, *, progress: bool = True) -> Iterator[JsonNod
                 yield JsonNode(rest.rstrip(), offset - len(rest), number)
 
 
-def _is_json_lines(file: UpstreamFile) -> bool:
+def is_json_lines(file: UpstreamFile) -> bool:
     """Two lines decide, so that a broken first line costs only its own record."""
     lines = (node.written for node in json_lines(file, progress=False))
     first, second = next(lines, b""), next(lines, b"")
-    return first.startswith(b"{") and any(line.startswith(b'{"') and line.endswith(b"}") for line in (first, second))
+    return _is_object(first) or (not first.endswith((b"[", b":", b",")) and _is_object(second))
+
+
+def _is_object(line: bytes) -> bool:
+    try:
+        return line.startswith(b"{") and isinstance(orjson.loads(line), dict)
+    except orjson.JSONDecodeError:
+        return False
 
 
 def _refuse_duplicates(members: list[tuple[str, Any]]) -> None:
@@ -136,5 +145,5 @@ def _refuse_duplicates(members: list[tuple[str, Any]]) -> None:
 
 def _syntax_error(error: json.JSONDecodeError, first_line: int) -> LineError:
     found = error.doc[error.pos : error.pos + 20].partition("\n")[0]
-    where = f"found {found!a} at column {error.colno}" if error.doc[error.pos :].strip() else "found the text cut short"
+    where = f"found {found!r} at column {error.colno}" if error.doc[error.pos :].strip() else "found the text cut short"
     return LineError("JSON_INVALID", f"Expected valid JSON, {where} ({error.msg}).", first_line + error.lineno - 1)

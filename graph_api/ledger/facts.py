@@ -1,6 +1,6 @@
 """Facts about benchmark records: what importers produce and the write path takes.
 
-A fact's `body` is all that the log keeps of it, so the graph can be rebuilt from the log. Bodies are public for
+The log keeps each fact whole, so the graph can be rebuilt from the log. It follows that facts are public for
 ever: they hold no local path and no URL credentials.
 """
 

@@ -1,0 +1,3 @@
+UNWIND $keys AS key
+MATCH (node:{{label}} { {{key}}: key})
+WHERE node.at < at

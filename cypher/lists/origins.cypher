@@ -1,0 +1,2 @@
+MATCH (parent)-[node:READ_FROM]->()
+WHERE node.at < at

@@ -1,0 +1,7 @@
+// The newest of several ordered ranges.
+// plan: sorts one page from each range
+{{ranges}}
+CALL (*) {
+  {{runs}}
+  RETURN node
+}

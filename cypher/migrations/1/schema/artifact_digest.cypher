@@ -1,0 +1,1 @@
+CREATE CONSTRAINT artifact_digest IF NOT EXISTS FOR (node:Artifact) REQUIRE node.digest IS UNIQUE

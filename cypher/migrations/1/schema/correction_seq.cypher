@@ -1,0 +1,1 @@
+CREATE INDEX correction_seq IF NOT EXISTS FOR (node:Correction) ON (node.seq)

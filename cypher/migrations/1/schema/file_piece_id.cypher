@@ -1,0 +1,1 @@
+CREATE CONSTRAINT file_piece_id IF NOT EXISTS FOR (node:FilePiece) REQUIRE node.id IS UNIQUE

@@ -1,0 +1,1 @@
+CREATE INDEX gpu_seq IF NOT EXISTS FOR (node:Gpu) ON (node.seq)

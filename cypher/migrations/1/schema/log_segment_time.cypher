@@ -1,0 +1,1 @@
+CREATE INDEX log_segment_time IF NOT EXISTS FOR (node:LogSegment) ON (node.micros)

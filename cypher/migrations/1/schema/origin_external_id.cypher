@@ -1,0 +1,1 @@
+CREATE INDEX origin_external_id IF NOT EXISTS FOR ()-[origin:READ_FROM]-() ON (origin.externalId)

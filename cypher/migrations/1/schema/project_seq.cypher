@@ -1,0 +1,1 @@
+CREATE INDEX project_seq IF NOT EXISTS FOR (node:Project) ON (node.seq)

@@ -1,0 +1,1 @@
+CREATE CONSTRAINT protocol_digest IF NOT EXISTS FOR (node:Protocol) REQUIRE node.digest IS UNIQUE

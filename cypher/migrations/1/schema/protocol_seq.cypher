@@ -1,0 +1,1 @@
+CREATE INDEX protocol_seq IF NOT EXISTS FOR (node:Protocol) ON (node.seq)

@@ -1,0 +1,3 @@
+UNWIND $ids AS id
+MATCH (piece:FilePiece {id: id})
+RETURN id, piece.data

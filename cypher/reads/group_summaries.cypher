@@ -1,0 +1,3 @@
+UNWIND $groups AS id
+MATCH (group:ComparisonGroup {id: id})
+RETURN id, group.{{property}}

@@ -1,0 +1,4 @@
+UNWIND $rows AS properties
+CREATE (node:{{label}})
+SET node = properties
+RETURN collect(elementId(node))

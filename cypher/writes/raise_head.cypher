@@ -1,0 +1,6 @@
+// Runs only after the facts below $size have committed. Locks before it reads, so it never lowers the head.
+MATCH (head:Head {id: 0})
+SET head.locked = true
+REMOVE head.locked
+WITH head WHERE head.size < $size
+SET head.size = $size, head.epoch = $epoch

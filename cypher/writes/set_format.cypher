@@ -1,0 +1,2 @@
+MATCH (head:Head {id: 0})
+SET head.format = $format

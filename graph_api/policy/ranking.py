@@ -1,0 +1,90 @@
+"""Policy `ranking-v1`: who is ranked, in what order, and who set a record."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum
+from itertools import groupby
+from math import inf
+from operator import itemgetter
+from typing import NamedTuple
+
+from graph_api.policy.measurement import direction
+from graph_api.policy.states import RETRACTED, SUPERSEDED
+
+
+class Exclusion(Enum):
+    NOT_PASSED = "not_passed"
+    NO_MEASUREMENT = "no_measurement"
+    NON_POSITIVE_VALUE = "non_positive_value"
+    UNKNOWN_DIRECTION = "unknown_direction"
+    RETRACTED = "retracted"
+    SUPERSEDED = "superseded"
+
+
+class Member(NamedTuple):
+    """An eligible run. Members sort into the order that ties are found in, whatever order they arrived in."""
+
+    score: float  # the value, negated where higher wins
+    stable_id: int
+    run: int  # its log position
+    observed: int
+    evidence: int
+    source_native: bool
+    low: float  # of the 95% interval; `NO_INTERVAL` without one
+    high: float
+
+
+NO_INTERVAL = (inf, -inf)
+
+
+def exclusions(status: str, value: float | None, unit: str | None, state: int) -> list[Exclusion]:
+    """Why a run has no rank; empty when it has one."""
+    reasons = [] if status == "passed" else [Exclusion.NOT_PASSED]
+    if value is None or unit is None:
+        reasons.append(Exclusion.NO_MEASUREMENT)
+    else:
+        if value <= 0:
+            reasons.append(Exclusion.NON_POSITIVE_VALUE)
+        if direction(unit) is None:
+            reasons.append(Exclusion.UNKNOWN_DIRECTION)
+    if state & RETRACTED:
+        reasons.append(Exclusion.RETRACTED)
+    if state & SUPERSEDED:
+        reasons.append(Exclusion.SUPERSEDED)
+    return reasons
+
+
+def ties(members: Iterable[Member], *, source_native: bool) -> list[list[Member]]:
+    """The members best first, one list per dense rank, each in display order."""
+    ordered = sorted(members)
+    found = [list(tie) for _, tie in groupby(ordered, itemgetter(0))] if source_native else list(_strict(ordered))
+    for tie in found:
+        if len(tie) > 1:
+            tie.sort(key=lambda member: (-member.evidence, -member.observed, member.stable_id))
+    return found
+
+
+def _strict(ordered: Sequence[Member]) -> Iterator[list[Member]]:
+    """A run joins a tie only if it has the value of, or an interval that meets that of, every run in it."""
+    tie: list[Member] = []
+    # The intersections of the intervals of the whole tie, and of those in it with a better value than the last.
+    whole = better = (-inf, inf)
+    for member in ordered:
+        if tie and member.score != tie[-1].score:
+            better = whole
+        all_equal = not tie or member.score == tie[0].score
+        if not all_equal and not (member.low <= member.high and member.low <= better[1] and member.high >= better[0]):
+            yield tie
+            tie, whole, better = [], (-inf, inf), (-inf, inf)
+        tie.append(member)
+        whole = (max(whole[0], member.low), min(whole[1], member.high))
+    if tie:
+        yield tie
+
+
+def record_history(members: Iterable[Member]) -> list[Member]:
+    """Each member that was strictly better than all observed before it, oldest first."""
+    records: list[Member] = []
+    for member in sorted(members, key=lambda member: (member.observed, member.score, member.stable_id)):
+        if not records or member.score < records[-1].score:
+            records.append(member)
+    return records

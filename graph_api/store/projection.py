@@ -1,0 +1,255 @@
+"""The node and relationships that a fact puts in the graph. Pure, so the write path and the audit share it."""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+import orjson
+
+from graph_api.ledger.facts import CorrectionFact, ManifestFact, Origin, SnapshotFact
+from graph_api.manifests.canonical import digest_of
+from graph_api.policy.comparison import correctness_key
+from graph_api.policy.evidence import has_raw_evidence, has_source
+from graph_api.policy.gpu import gpu_of
+from graph_api.policy.measurement import metric_key, primary_measurement
+from graph_api.store import graph
+from graph_api.store.graph import Kind, Link
+from graph_api.times import micros_of
+
+Properties = dict[str, Any]
+
+_YEAR_ONE = -micros_of("0001-01-01T00:00:00Z")
+
+
+class Edge(NamedTuple):
+    type: str
+    end: Kind
+    key: str
+    properties: Properties | None = None
+
+
+class Projection(NamedTuple):
+    kind: Kind
+    key: str
+    properties: Properties  # a null value stands for an absent property
+    edges: list[Edge]
+
+
+def short_hash(*parts: str | None) -> str:
+    return sha256(orjson.dumps(parts)).hexdigest()[:32]
+
+
+_repeated_hash = lru_cache(maxsize=4096)(short_hash)
+
+
+def time_key(micros: int) -> str:
+    """Sorts as the time does. With a position after it, it is a run's `order`."""
+    return f"{max(micros + _YEAR_ONE, 0):015x}"
+
+
+def order_key(observed: int, at: int) -> str:
+    return f"{time_key(observed)}{at:010x}"
+
+
+def url_key(url: str) -> str:
+    """URLs can be too long for an index."""
+    return _repeated_hash(url)
+
+
+def edge(link: Link, key: str) -> Edge:
+    return Edge(link.type, link.end, key)
+
+
+def identity_of(fact: ManifestFact) -> str:
+    """A run is a new fact at each new place; any other manifest only when something else about it differs."""
+    if fact.manifest.kind == "BenchmarkRun":
+        return short_hash(fact.manifest.text, fact.origin.snapshot, fact.origin.locator)
+    return short_hash(fact.manifest.text, fact.project, fact.name, *fact.aliases)
+
+
+def origin_edge(fact: ManifestFact, identity: str, at: int, *, restated: bool) -> Edge:
+    """`restated`: the node was held already, so what this fact says of it is kept here."""
+    properties = origin_properties(fact.origin) | {"at": at, "fact": identity}
+    if restated:
+        said = {"metadata": fact.manifest.metadata, "project": fact.project, "name": fact.name}
+        properties["restated"] = _json({key: value for key, value in said.items() if value is not None})
+    return Edge("READ_FROM", graph.SNAPSHOT, fact.origin.snapshot, properties)
+
+
+def origin_properties(origin: Origin) -> Properties:
+    properties = {
+        "locator": origin.locator,
+        "span": origin.span and list(origin.span),
+        "source": origin.source,
+        "externalId": origin.external_id,
+        "url": origin.url,
+        "urlKey": origin.url and url_key(origin.url),
+        "indexId": origin.index_id and origin.index_id.lower(),
+        "publishedAt": origin.published_at,
+        "claims": _json(origin.claims) if origin.claims else None,
+        "private": origin.private or None,
+        "reading": _json(origin.reading) if origin.reading else None,
+    }
+    return {name: value for name, value in properties.items() if value is not None}
+
+
+def project_snapshot(fact: SnapshotFact) -> Projection:
+    properties = {
+        "size": fact.size,
+        "name": fact.name,
+        "importer": fact.importer,
+        "importerVersion": fact.importer_version,
+        "compression": fact.compression,
+        "url": fact.url,
+        "urlKey": fact.url and url_key(fact.url),
+        "commit": fact.commit,
+    }
+    edges = [edge(graph.SNAPSHOT_PUBLISHER, fact.publisher)] if fact.publisher else []
+    return Projection(graph.SNAPSHOT, fact.digest, properties, edges)
+
+
+def project_manifest(fact: ManifestFact) -> Projection:
+    manifest = fact.manifest
+    kind = graph.KIND_OF_MANIFEST[manifest.kind]
+    properties, edges = _PARTICULARS[kind](fact, manifest.spec)
+    properties["manifest"] = manifest.text
+    properties["title"] = manifest.metadata.get("title")
+    key = fact.project or manifest.metadata["name"] if kind is graph.PROJECT else manifest.digest
+    return Projection(kind, key, properties, edges)
+
+
+def project_gpu(environment_spec: Mapping[str, Any]) -> Projection:
+    gpu = gpu_of(environment_spec["hardware"])
+    properties = {
+        "name": gpu.name,
+        "vendor": gpu.vendor,
+        "model": gpu.model,
+        "variant": gpu.variant,
+        "architecture": gpu.architecture,
+        "modelKey": gpu.model.casefold(),
+    }
+    return Projection(graph.GPU, gpu.name.casefold(), properties, [])
+
+
+def project_group(run: Projection, spec: Mapping[str, Any]) -> Projection:
+    properties = {name: run.properties[name] for name in ("metric", "statistic", "unit")}
+    properties["metricKey"] = metric_key(primary_measurement(spec))
+    edges = [
+        edge(graph.GROUP_WORKLOAD, spec["workloadDigest"]),
+        edge(graph.GROUP_PROTOCOL, spec["protocolDigest"]),
+        edge(graph.GROUP_ENVIRONMENT, spec["environmentDigest"]),
+    ]
+    return Projection(graph.GROUP, run.properties["group"], properties, edges)
+
+
+def correction_identity(fact: CorrectionFact) -> str:
+    """The same correction in a later export is the same fact, so its origin is left out."""
+    return short_hash(fact.kind, fact.target_label, fact.target, fact.by, fact.reason, fact.author)
+
+
+def project_correction(fact: CorrectionFact, at: int, time: str) -> Projection:
+    identity = correction_identity(fact)
+    properties = {
+        "fact": identity,
+        "kind": fact.kind,
+        "reason": fact.reason,
+        "targetLabel": fact.target_label,
+        "target": fact.target,
+        "by": fact.by,
+        "author": fact.author,
+        "createdAt": time,
+    }
+    edges = [Edge("CORRECTS", graph.CORRECTABLE[fact.target_label], fact.target)]
+    if fact.origin:
+        origin = origin_properties(fact.origin) | {"at": at, "fact": identity}
+        edges.append(Edge("READ_FROM", graph.SNAPSHOT, fact.origin.snapshot, origin))
+    return Projection(graph.CORRECTION, digest_of([identity, at]), properties, edges)
+
+
+def artifacts_of_run(spec: Mapping[str, Any]) -> list[tuple[str, Mapping[str, str]]]:
+    evidence = spec.get("evidence", {})
+    found = (
+        ("raw_samples", spec.get("timing", {}).get("rawSamples")),
+        ("raw_samples", evidence.get("rawSamples")),
+        ("logs", evidence.get("logs")),
+    )
+    return [(role, artifact) for role, artifact in found if artifact]
+
+
+_Particulars = tuple[Properties, list[Edge]]
+
+
+def _run(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
+    primary = primary_measurement(spec)
+    workload, protocol, environment = spec["workloadDigest"], spec["protocolDigest"], spec["environmentDigest"]
+    source = fact.origin.source or spec.get("sourceNative", {}).get("source")
+    group = _repeated_hash(workload, protocol, environment, metric_key(primary))
+    properties = {
+        "status": spec["status"],
+        "observedAt": spec["observedAt"],
+        "observed": micros_of(spec["observedAt"]),
+        "group": group,
+        "lane": _repeated_hash(protocol, environment, source, spec["status"])[:20],
+        "source": source,
+        "sourceNative": "sourceNative" in spec,
+        "rawEvidence": has_raw_evidence(spec),
+        "metric": primary and primary.metric,
+        "statistic": primary and primary.statistic,
+        "unit": primary and primary.unit,
+        "value": primary and float(primary.value),
+        "sampleCount": primary and primary.sample_count,
+        "interval": [float(end) for end in primary.confidence95] if primary and primary.confidence95 else None,
+    }
+    edges = [
+        edge(graph.RUN_IMPLEMENTATION, spec["implementationDigest"]),
+        edge(graph.RUN_WORKLOAD, workload),
+        edge(graph.RUN_PROTOCOL, protocol),
+        edge(graph.RUN_ENVIRONMENT, environment),
+        edge(graph.RUN_GROUP, group),
+    ]
+    if source:
+        edges.append(edge(graph.RUN_SOURCE, source))
+    for role, artifact in artifacts_of_run(spec):
+        edges.append(Edge("HAS_ARTIFACT", graph.ARTIFACT, artifact["digest"], {"role": role, "uri": artifact["uri"]}))
+    return properties, edges
+
+
+def _implementation(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
+    revision, licensing = spec["projectRevision"], spec["licensing"]
+    properties = {
+        "revision": revision.get("commit") or revision.get("version"),
+        "license": licensing.get("concluded") or licensing.get("declared"),
+        "hasSource": has_source(spec),
+    }
+    edges = [edge(graph.IMPLEMENTATION_OPERATION, spec["operation"]["specDigest"])]
+    if fact.project:
+        edges.append(edge(graph.IMPLEMENTATION_PROJECT, fact.project))
+    if "source" in spec:
+        edges.append(Edge("HAS_ARTIFACT", graph.ARTIFACT, spec["source"]["contentDigest"], {"role": "source"}))
+    return properties, edges
+
+
+def _workload(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
+    operation = spec["operationSpecDigest"]
+    return {"operation": operation, "correctness": correctness_key(spec)}, [edge(graph.WORKLOAD_OPERATION, operation)]
+
+
+def _environment(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
+    gpu = project_gpu(spec)
+    return {"gpu": gpu.properties["modelKey"], "gpuName": gpu.key}, [edge(graph.ENVIRONMENT_GPU, gpu.key)]
+
+
+_PARTICULARS: dict[Kind, Callable[[ManifestFact, Mapping[str, Any]], _Particulars]] = {
+    graph.RUN: _run,
+    graph.IMPLEMENTATION: _implementation,
+    graph.WORKLOAD: _workload,
+    graph.OPERATION: lambda fact, spec: ({"family": spec["family"], "aliases": list(fact.aliases)}, []),
+    graph.PROTOCOL: lambda fact, spec: ({}, []),
+    graph.ENVIRONMENT: _environment,
+    graph.PROJECT: lambda fact, spec: ({"name": fact.name or spec["name"], "digest": fact.manifest.digest}, []),
+}
+
+
+def _json(value: object) -> str:
+    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS).decode()

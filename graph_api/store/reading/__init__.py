@@ -1,0 +1,1 @@
+"""Reads at one log position."""

@@ -1,0 +1,152 @@
+"""Ranks, rankings and record histories at a position.
+
+A summary that no write has touched since the position is used as it is. One that has only gained runs is wound back,
+piece by piece. Any other is made afresh from the group's members, by the same rule.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+
+from graph_api.policy.ranking import Member, record_history
+from graph_api.policy.states import state_before
+from graph_api.store.reading.shapes import Record, Seek
+from graph_api.store.reading.view import View
+from graph_api.store.statements import statement
+from graph_api.store.summary import (
+    MEMBER_PROPERTIES,
+    Piece,
+    Summary,
+    member_of,
+    piece_id,
+    score_of,
+    stamp_of,
+    unpack_members,
+)
+
+RANK_PROPERTIES = ("group", "at", "value", "unit")
+
+_Wanted = Callable[[str, Summary], Iterable[Piece]]
+
+
+def ranking_guess(start: int, end: int) -> Seek:
+    return Seek(statement("lists/ranking_start"), "at", {"start": start, "end": end})
+
+
+async def ranks_of(view: View, runs: Sequence[Record]) -> list[int | None]:
+    """Of runs that were read with `RANK_PROPERTIES`."""
+
+    def index_of(run: Record, summary: Summary) -> int:
+        return summary.index_for(score_of(run["value"], run["unit"])) if run["value"] is not None else 0
+
+    def holding(group: str, summary: Summary) -> set[Piece]:
+        return {summary.pieces[index_of(run, summary)] for run in runs if run["group"] == group}
+
+    summaries = await summaries_of(view, {run["group"] for run in runs}, holding)
+    ranks = []
+    for run in runs:
+        summary = summaries[run["group"]]
+        count = len(summary.pieces)
+        ranks.append(summary.rank_of(run["at"], index_of(run, summary) if count > 1 else 0) if count else None)
+    return ranks
+
+
+async def rankings_of(view: View, groups: Collection[str], start: int, end: int) -> dict[str, list[int]]:
+    """The log positions of the runs at these places in each group's ranking."""
+    summaries = await summaries_of(
+        view, groups, lambda _, each: [piece for piece, _ in each.pieces_between(start, end)]
+    )
+    return {group: summaries[group].runs_between(start, end) for group in groups}
+
+
+async def record_histories_of(view: View, groups: Collection[str]) -> dict[str, list[int]]:
+    stored = dict(await _stored(view, groups, "records"))
+    histories = {group: unpack_members(data) for group, data in stored.items() if data and stamp_of(data) < view.size}
+    members = await members_of(view, [group for group in groups if group not in histories])
+    histories |= {group: record_history(found) for group, found in members.items()}
+    return {group: [member.run for member in history] for group, history in histories.items()}
+
+
+async def summaries_of(view: View, groups: Collection[str], wanted: _Wanted | None = None) -> Mapping[str, Summary]:
+    """Each group's summary at the view's position. `wanted` names the pieces of a large one that will be read."""
+    summaries = view.summaries
+    missing = [group for group in groups if group not in summaries]
+    if unread := [group for group in missing if group not in view.stored_summaries]:
+        view.stored_summaries.update(await _stored(view, unread, "summary"))
+    overtaken = []
+    for group in missing:
+        data = view.stored_summaries.get(group)
+        summary = summaries[group] = Summary.unpack(data)
+        if data is None or summary.changed_at >= view.size:
+            overtaken.append(group)
+    if overtaken:
+        await _wind_back(view, overtaken)
+    if wanted and (large := [group for group in groups if len(summaries[group].pieces) > 1]):
+        await _complete(view, large, wanted)
+    return summaries
+
+
+async def members_of(view: View, groups: Collection[str]) -> dict[str, list[Member]]:
+    """The eligible runs of each group, from the runs themselves."""
+    members: dict[str, list[Member]] = {group: [] for group in groups}
+    if groups:
+        text = statement("reads/group_members", properties=", ".join(f".{name}" for name in MEMBER_PROPERTIES))
+        for group, runs in await view.rows(text, groups=list(groups)):
+            members[group] = [
+                member for run in runs if (member := member_of(run, state_before(run["states"], view.size)))
+            ]
+    return members
+
+
+async def _stored(view: View, groups: Collection[str], name: str) -> list[tuple[str, bytes | None]]:
+    rows = await view.rows(statement("reads/group_summaries", property=name), groups=list(groups))
+    return [(group, data) for group, data in rows]
+
+
+async def _complete(view: View, groups: list[str], wanted: _Wanted) -> None:
+    if replaced := await _load_pieces(view, groups, wanted, members=False):
+        # A write got there between the summary and its pieces. Its own summary can still be wound back.
+        view.stored_summaries.update(await _stored(view, replaced, "summary"))
+        view.summaries.update({group: Summary.unpack(view.stored_summaries[group]) for group in replaced})
+        await _wind_back(view, replaced)
+        await _rebuild(view, await _load_pieces(view, replaced, wanted, members=False))
+
+
+async def _wind_back(view: View, groups: list[str]) -> None:
+    size, summaries = view.size, view.summaries
+
+    def changed(_: str, summary: Summary) -> list[Piece]:
+        return [piece for piece in summary.pieces if piece.changed_at >= size]
+
+    def late(summary: Summary) -> list[Member]:
+        return [member for member in summary.members_of(changed("", summary)) if member.run >= size]
+
+    usable = {group for group in groups if summaries[group].changed_at >= size > summaries[group].revised_at}
+    usable -= set(await _load_pieces(view, usable, changed, members=True))
+    arrivals = {group: late(summaries[group]) for group in usable}
+    usable -= set(
+        await _load_pieces(view, usable, lambda group, each: each.pieces_to_change([], arrivals[group]), members=True)
+    )
+    for group in usable:
+        summaries[group] = summaries[group].changed([], arrivals[group], size - 1)
+    await _rebuild(view, [group for group in groups if group not in usable])
+
+
+async def _rebuild(view: View, groups: Collection[str]) -> None:
+    for group, members in (await members_of(view, groups)).items():
+        view.summaries[group] = Summary().changed(members, [], view.size - 1)
+
+
+async def _load_pieces(view: View, groups: Iterable[str], wanted: _Wanted, *, members: bool) -> list[str]:
+    """Returns the groups with a piece that is no longer the one that their summary lists."""
+    lacking = {
+        piece_id(group, piece): (group, piece)
+        for group in groups
+        for piece in wanted(group, view.summaries[group])
+        if view.summaries[group].lacks(piece, members=members)
+    }
+    if not lacking:
+        return []
+    found = {key: data for key, data in await view.rows(statement("reads/ranking_pieces"), ids=list(lacking))}
+    failed = [
+        group for key, (group, piece) in lacking.items() if not view.summaries[group].with_piece(piece, found.get(key))
+    ]
+    return list(set(failed))

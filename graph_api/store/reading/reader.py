@@ -1,0 +1,98 @@
+"""Sends reads to Neo4j. Requests that wait for the same statement go in one round trip."""
+
+import asyncio
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from graph_api.store.database import Database, Rows
+from graph_api.store.statements import statement
+
+_Key = tuple[str, tuple[tuple[str, int], ...]]  # a statement and its limits
+
+_MOST_TOGETHER = 32
+# How long a request waits for company behind a statement in flight. A slow statement holds nobody up for longer.
+_PATIENCE_SECONDS = 0.004
+
+
+class Head(NamedTuple):
+    size: int
+    epoch: int  # changes when something changes at every position: hiding, erasing, a restore
+
+
+class _Queue:
+    def __init__(self) -> None:
+        self.requests: list[dict[str, Any]] = []
+        self.waiters: list[asyncio.Future[tuple[Head, list[Any]]]] = []
+        self.in_flight = 0
+        self.departure: asyncio.Handle | None = None
+
+
+class Reader:
+    def __init__(self, database: Database, timeout: float) -> None:
+        self.database = database
+        self.timeout = timeout
+        self.latest = Head(-1, -1)  # the last one seen; it may be stale, so it only ever decides what to try
+        self._queues: dict[_Key, _Queue] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def rows(self, text: str, parameters: Mapping[str, Any]) -> Rows:
+        return await self.database.rows(text, parameters, self.timeout)
+
+    async def head(self) -> Head:
+        """Read after this call began, so it holds every write that had returned by then."""
+        head, _ = await self.ask(statement("reads/head"), (), {})
+        return head
+
+    def ask(
+        self, text: str, limits: tuple[tuple[str, int], ...], request: dict[str, Any]
+    ) -> asyncio.Future[tuple[Head, list[Any]]]:
+        """The head, and this request's row, from a statement in the frame of `reads/operation`."""
+        key, loop = (text, limits), asyncio.get_running_loop()
+        queue = self._queues.get(key) or self._queues.setdefault(key, _Queue())
+        request["number"] = len(queue.requests)
+        queue.requests.append(request)
+        queue.waiters.append(waiter := loop.create_future())
+        if len(queue.requests) >= _MOST_TOGETHER:
+            self._depart(key, queue)
+        elif queue.departure is None:
+            if queue.in_flight:
+                queue.departure = loop.call_later(_PATIENCE_SECONDS, self._depart, key, queue)
+            else:
+                queue.departure = loop.call_soon(self._depart, key, queue)
+        return waiter
+
+    def _depart(self, key: _Key, queue: _Queue) -> None:
+        if queue.departure:
+            queue.departure.cancel()
+        queue.in_flight += 1
+        task = asyncio.create_task(self._send(key, queue, queue.requests, queue.waiters))
+        queue.requests, queue.waiters, queue.departure = [], [], None
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _send(
+        self,
+        key: _Key,
+        queue: _Queue,
+        requests: list[dict[str, Any]],
+        waiters: list[asyncio.Future[tuple[Head, list[Any]]]],
+    ) -> None:
+        text, limits = key
+        try:
+            [[size, epoch, *answers]] = await self.rows(text, {"requests": requests, **dict(limits)})
+        except Exception as error:
+            for waiter in waiters:
+                if not waiter.done():
+                    waiter.set_exception(error)
+        else:
+            self.latest = head = Head(size, epoch)
+            rows = {row[0]: row for row in answers[0]} if answers else {}
+            for number, waiter in enumerate(waiters):
+                if not waiter.done():
+                    waiter.set_result((head, rows.get(number, [])))
+        finally:
+            queue.in_flight -= 1
+            if queue.requests:
+                self._depart(key, queue)
+            elif not queue.in_flight:
+                del self._queues[key]

@@ -1,0 +1,225 @@
+"""Lists of runs, newest observation first: picks the index that serves a filter, and counts without reading runs."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from graph_api.policy.gpu import gpu_named
+from graph_api.policy.states import EVIDENCE, STATES
+from graph_api.store import graph
+from graph_api.store.counts import total_before
+from graph_api.store.graph import Kind
+from graph_api.store.projection import time_key, url_key
+from graph_api.store.reading.lists import totals
+from graph_api.store.reading.shapes import Seek
+from graph_api.store.reading.view import View
+from graph_api.store.statements import statement
+
+_LAST = "g"  # sorts after every `order`
+
+_GPU = "{0}.gpu = model AND ($gpu = model OR {0}.gpuName = $gpu)"
+_ORIGIN = "EXISTS {{ MATCH (node)-[origin:READ_FROM]->() WHERE origin.{0} = ${0} AND origin.at < at }}"
+_CONDITIONS = {
+    "gpu": _GPU.format("node") + " AND coalesce(node.gpuSince, node.at) < at",
+    "family": "node.family = $family AND coalesce(node.familySince, node.at) < at",
+    "source": "node.source = $source",
+    "status": "node.status = $status",
+    "evidence": f"last([state IN node.states WHERE state < at * {STATES}]) % {EVIDENCE + 1} >= $evidence",
+    "project": "EXISTS { MATCH (node)-[:OF]->(part)-[:PART_OF]->(:Project {slug: $project}) WHERE part.heldAt < at }",
+    "externalId": _ORIGIN.format("externalId"),
+    "urlKey": _ORIGIN.format("urlKey"),
+}
+_UNDER_PARENT = {
+    graph.WORKLOAD: "node.workloadAt = parent.at",
+    graph.GROUP: "node.group = parent.id",
+    graph.GPU: "node.gpuName = parent.key AND coalesce(node.gpuSince, node.at) < at",
+}
+_UNDER_TALLIED_PARENT = {
+    graph.PROTOCOL: "EXISTS { (node)-[:UNDER]->(parent) }",
+    graph.ENVIRONMENT: "EXISTS { (node)-[:IN]->(parent) }",
+    graph.SOURCE: "node.source = parent.slug",
+}
+
+_ON_GPU = "EXISTS {{ MATCH (place:Environment {{digest: tally.environment}}) WHERE place.heldAt < at AND {0} }}"
+_TALLY_CONDITIONS = {
+    "gpu": _ON_GPU.format(_GPU.format("place")),
+    "family": "tally.family = $family",
+    "source": "tally.source = $source",
+    "status": "tally.status = $status",
+}
+_TALLY_UNDER_PARENT = {
+    None: "tally.id IS NOT NULL",
+    graph.PROTOCOL: "tally.protocol = parent.digest",
+    graph.ENVIRONMENT: "tally.environment = parent.digest",
+    graph.SOURCE: "tally.source = parent.slug",
+    graph.GPU: _ON_GPU.format("place.gpuName = parent.key"),
+}
+
+_BY_ORIGIN = "MATCH (node:Run)-[origin:READ_FROM]->() USING INDEX origin:READ_FROM({0}) WHERE origin.{0} = ${0}"
+_REACHED_BY_FILTER = {
+    "externalId": _BY_ORIGIN.format("externalId"),
+    "urlKey": _BY_ORIGIN.format("urlKey"),
+    "project": "MATCH (:Project {slug: $project})<-[:PART_OF]-()<-[:OF]-(node)",
+}
+_REACHED_FROM_PARENT = {
+    graph.IMPLEMENTATION: "MATCH (parent)<-[:OF]-(node)",
+    graph.PROJECT: "MATCH (parent)<-[:PART_OF]-(part)<-[:OF]-(node) WHERE part.heldAt < at",
+    graph.SNAPSHOT: "MATCH (parent)<-[origin:READ_FROM]-(node:Run) WHERE origin.at < at",
+}
+_WORKLOADS_OF_PARENT = {
+    graph.GROUP: "MATCH (parent)-[:FOR_WORKLOAD]->(workload)",
+    graph.OPERATION: "MATCH (parent)<-[:INSTANCE_OF]-(workload) WHERE workload.heldAt < at",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class RunFilter:
+    gpu: str | None = None
+    source: str | None = None
+    external_id: str | None = None
+    url: str | None = None
+    project: str | None = None
+    family: str | None = None
+    status: str | None = None
+    min_evidence: int | None = None
+    observed_after: int | None = None  # microseconds; both bounds are exclusive
+    observed_before: int | None = None
+
+    def conditions(self) -> dict[str, Any]:
+        given = {
+            "gpu": None if self.gpu is None else _gpu_key(self.gpu),
+            "source": self.source,
+            "externalId": self.external_id,
+            "urlKey": None if self.url is None else url_key(self.url),
+            "project": self.project,
+            "family": self.family,
+            "status": self.status,
+            "evidence": self.min_evidence or None,
+        }
+        return {name: value for name, value in given.items() if value is not None}
+
+    def bounds(self, after: str = _LAST) -> dict[str, str]:
+        high = _LAST if self.observed_before is None else time_key(self.observed_before)
+        return {
+            "low": "" if self.observed_after is None else time_key(self.observed_after + 1),
+            "high": min(high, after),
+        }
+
+
+NO_FILTER = RunFilter()
+
+
+def runs_page(parent: Kind | None, wanted: RunFilter, after: str | None, limit: int) -> Seek:
+    conditions = wanted.conditions()
+    text = _matching(parent, frozenset(conditions), paged=True)
+    return Seek(text, "order", conditions | wanted.bounds(after or _LAST), limit, descending=True)
+
+
+async def count_runs(
+    view: View, parent: Kind | None, keys: Collection[str | None], wanted: RunFilter
+) -> Mapping[Any, int]:
+    """By parent key. Stored counts answer where they can; otherwise the runs are counted."""
+    conditions = wanted.conditions()
+    counts: dict[Any, int] = {}
+    timeless = wanted.observed_after is None and wanted.observed_before is None
+    if timeless and (stored := _stored_counts(parent, frozenset(conditions))):
+        # An absent count is one that a write is replacing, and `collect` would drop it.
+        found = await totals(view, parent, keys, stored, conditions, "collect([tally.runCount])")
+        for key, cells in found.items():
+            if (total := total_before([cell for [cell] in cells], view.size)) is not None:
+                counts[key] = total
+    if rest := [key for key in keys if key not in counts]:
+        counts |= await aggregate_runs(view, parent, rest, wanted, "count(node)")
+    return counts
+
+
+async def aggregate_runs(
+    view: View, parent: Kind | None, keys: Collection[str | None], wanted: RunFilter, total: str
+) -> dict[Any, Any]:
+    conditions = wanted.conditions()
+    match = _matching(parent, frozenset(conditions), paged=False)
+    return await totals(view, parent, keys, match, conditions | wanted.bounds(), total)
+
+
+@lru_cache(maxsize=256)
+def _gpu_key(text: str) -> str:
+    """A bare model stays one; a name with a vendor or a variant is spelled as we spell it."""
+    gpu, tidy = gpu_named(text), " ".join(text.split()).casefold()
+    return (
+        gpu.model.casefold() if tidy.replace(" ", "") == gpu.model.casefold().replace(" ", "") else gpu.name.casefold()
+    )
+
+
+def _gpu_model(names: frozenset[str]) -> str:
+    return statement("lists/gpu_model") + "\n" if "gpu" in names else ""
+
+
+def _tallies(parent: Kind | None, names: Collection[str]) -> str:
+    conditions = [_TALLY_UNDER_PARENT[parent], *(_TALLY_CONDITIONS[name] for name in sorted(names))]
+    return statement("lists/tallies", conditions=" AND ".join(conditions))
+
+
+@lru_cache(maxsize=1024)
+def _stored_counts(parent: Kind | None, names: frozenset[str]) -> str | None:
+    if parent in _TALLY_UNDER_PARENT and names <= _TALLY_CONDITIONS.keys():
+        return _gpu_model(names) + _tallies(parent, names)
+    if parent is graph.GROUP and not names:
+        return "WITH parent AS tally"
+    if parent in (graph.WORKLOAD, graph.OPERATION) and names <= {"gpu"}:
+        workloads = _WORKLOADS_OF_PARENT.get(parent, "WITH *, parent AS workload")
+        on_gpu = (
+            f"EXISTS {{ MATCH (tally)-[:FOR_ENVIRONMENT]->(place) WHERE place.heldAt < at AND {_GPU.format('place')} }}"
+        )
+        groups = f"MATCH (workload)<-[:FOR_WORKLOAD]-(tally) WHERE tally.at < at AND {on_gpu if names else 'true'}"
+        return f"{_gpu_model(names)}{workloads}\n{groups}"
+    return None
+
+
+@lru_cache(maxsize=1024)
+def _matching(parent: Kind | None, names: frozenset[str], *, paged: bool) -> str:
+    conditions = ["$low <= node.order < $high", *(_CONDITIONS[name] for name in sorted(names))]
+    if not names & {"gpu", "family"}:  # theirs include it
+        conditions.append("node.at < at")
+    if parent in _UNDER_PARENT:
+        conditions.append(_UNDER_PARENT[parent])
+
+    def newest(*index: str) -> str:
+        order = ", ".join(f"node.{name} DESC" for name in (*index, "order"))
+        return f"\nWITH node ORDER BY {order} LIMIT $limit" if paged else ""
+
+    def in_order(*index: str, equal_to: str | None = None) -> str:
+        where = " AND ".join([f"node.{index[0]} = {equal_to}", *conditions] if equal_to else conditions)
+        return statement("lists/runs_in_order", index=", ".join((*index, "order")), conditions=where) + newest(*index)
+
+    def merged(ranges: str, index: str, value: str) -> str:
+        return statement("lists/runs_merged", ranges=ranges, runs=in_order(index, equal_to=value)) + newest()
+
+    def reached(reach: str) -> str:
+        carried = ", model" if "gpu" in names else ""
+        return (
+            statement("lists/runs_reached", reach=reach, carried=carried, conditions=" AND ".join(conditions))
+            + newest()
+        )
+
+    selective = next((reach for name, reach in _REACHED_BY_FILTER.items() if name in names), None)
+    if parent in _REACHED_FROM_PARENT:
+        text = reached(_REACHED_FROM_PARENT[parent])
+    elif selective and parent is not graph.OPERATION:
+        conditions += [_UNDER_TALLIED_PARENT[parent]] if parent in _UNDER_TALLIED_PARENT else []
+        text = reached(selective)
+    elif parent in _WORKLOADS_OF_PARENT:
+        text = merged(_WORKLOADS_OF_PARENT[parent], "workloadAt", "workload.at")
+    elif parent is graph.WORKLOAD:
+        text = in_order("workloadAt")
+    elif parent in _UNDER_TALLIED_PARENT or names & {"source", "status"}:
+        carried = ", model" if "gpu" in names else ""
+        lanes = _tallies(parent, names & {"gpu", "source", "status"}) + f"\nWITH DISTINCT tally.lane AS lane{carried}"
+        text = merged(lanes, "lane", "lane")
+    elif "family" in names:
+        text = in_order("family")
+    elif parent is graph.GPU:
+        text = in_order("gpu", equal_to="parent.modelKey")
+    else:
+        text = in_order("gpu") if "gpu" in names else in_order()
+    return _gpu_model(names) + text

@@ -1,0 +1,39 @@
+"""The log as stored: `LogSegment` nodes, each with leaves of one write and one tile of 256."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import zstandard
+
+from graph_api.ledger.merkle import Frontier, leaf_hash
+from graph_api.times import micros_of
+
+TILE_HEIGHT = 8
+TILE = 1 << TILE_HEIGHT
+
+
+def segments_of(leaves: Sequence[tuple[bytes, str]], frontier: Frontier) -> Iterator[dict[str, Any]]:
+    """Appends leaves, given with their times, to `frontier`.
+
+    `hashes` holds the leaves' hashes. `subtrees` holds those of the subtrees of a tile or more that end here.
+    """
+    held: list[bytes] = []
+    hashes: list[bytes] = []
+    for index, (leaf, time) in enumerate(leaves, 1):
+        completed = frontier.append(leaf_hash(leaf))
+        held.append(leaf)
+        hashes.append(completed[0])
+        if frontier.size % TILE == 0 or index == len(leaves) or leaves[index][1] != time:
+            yield {
+                "start": frontier.size - len(held),
+                "end": frontier.size,
+                "micros": micros_of(time),
+                "leaves": zstandard.compress(b"\n".join(held), 1),
+                "hashes": b"".join(hashes),
+                "subtrees": b"".join(completed[TILE_HEIGHT:]) or None,
+            }
+            held, hashes = [], []
+
+
+def leaves_in(segment: bytes) -> list[bytes]:
+    return zstandard.decompress(segment).split(b"\n")

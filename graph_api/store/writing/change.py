@@ -1,0 +1,73 @@
+"""One write in progress: what the code for each kind of fact works with."""
+
+import secrets
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from graph_api.ledger.facts import Fact
+from graph_api.ledger.leaves import body_of, leaf_of
+from graph_api.policy.ranking import Member
+from graph_api.store.writing.draft import Draft
+
+AnyFact = TypeVar("AnyFact", bound=Fact, covariant=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry(Generic[AnyFact]):
+    """A fact on its way into the log. `time` is set only when a log is replayed."""
+
+    fact: AnyFact
+    body: bytes
+    time: str | None = None
+
+
+def entry_of(fact: Fact, time: str | None = None) -> Entry[Any]:
+    return Entry(fact, body_of(fact), time)
+
+
+class Written(NamedTuple):
+    key: str  # of the node that the fact is about
+    new: bool
+
+
+class Cell(NamedTuple):
+    """The runs that one `Tally` counts."""
+
+    lane: str
+    protocol: str
+    environment: str
+    source: str | None
+    status: str
+    family: str | None
+
+
+@dataclass
+class GroupChange:
+    added: dict[int, Member] = field(default_factory=dict)
+    removed: list[Member] = field(default_factory=list)
+    new_runs: int = 0
+    revised: bool = False
+
+
+class Change:
+    def __init__(self, draft: Draft, size: int, epoch: int, time: str) -> None:
+        self.draft = draft
+        self.start = self.size = size
+        self.epoch = epoch
+        self.time = time
+        self.leaves: list[tuple[bytes, str]] = []
+        # Derived data is brought up to date once, at the end.
+        self.groups: dict[str, GroupChange] = defaultdict(GroupChange)
+        self.tallies: Counter[Cell] = Counter()
+
+    def append(self, entry: Entry[Fact]) -> int:
+        """Logs a new fact and returns its position. `time` is then that of this fact."""
+        self.time = entry.time or self.time
+        self.leaves.append((leaf_of(entry.fact.KIND, entry.body, self.time), self.time))
+        self.size += 1
+        return self.size - 1
+
+    def empty_caches(self) -> None:
+        """For a fact that holds at every position, such as an erasure."""
+        self.epoch = secrets.randbits(48)

@@ -1,0 +1,76 @@
+"""Applies retractions, reinstatements and supersessions."""
+
+from collections.abc import Sequence
+
+from graph_api.errors import ExpectedError
+from graph_api.ledger.facts import CorrectionFact
+from graph_api.store import graph
+from graph_api.store.projection import Edge, correction_identity, project_correction
+from graph_api.store.statements import statement
+from graph_api.store.writing.change import Change, Entry, Written
+from graph_api.store.writing.draft import Draft, Node
+from graph_api.store.writing.runs import revise_runs, runs_resting_on
+
+
+async def apply_corrections(change: Change, entries: Sequence[Entry[CorrectionFact]]) -> list[Written | ExpectedError]:
+    results: list[Written | ExpectedError] = []
+    for entry in entries:
+        await change.draft.flush()
+        try:
+            results.append(await _apply(change, entry))
+        except ExpectedError as refusal:
+            results.append(refusal)
+    return results
+
+
+async def _apply(change: Change, entry: Entry[CorrectionFact]) -> Written:
+    fact, draft = entry.fact, change.draft
+    target = await _held(draft, fact.target_label, fact.target, "target")
+    if twin := await _twin(draft, fact, target):
+        return Written(twin, False)
+    toggles = target["retractions"] or []
+    retracted = len(toggles) % 2 == 1
+    if fact.kind == "reinstatement" and not retracted:
+        message = f"{target.kind.label} {target.key} is not itself retracted, so there is nothing to reinstate."
+        raise ExpectedError("NOT_RETRACTED", message, ["target"])
+    successor = await _successor(draft, fact.by, target) if fact.by else None
+
+    at = change.append(entry)
+    projection = project_correction(fact, at, change.time)
+    await draft.add(projection, at)
+    if successor:
+        draft.link(successor, Edge(graph.RUN_SUCCESSOR.type, graph.RUN, target.key), at)
+        draft.set(target, {"supersededAt": at})
+    elif retracted != (fact.kind == "retraction"):
+        draft.set(target, {"retractions": [*toggles, at]})
+    await revise_runs(change, await runs_resting_on(change, [target]))
+    return Written(projection.key, True)
+
+
+async def _held(draft: Draft, label: str, digest: str, field: str) -> Node:
+    await draft.find(graph.CORRECTABLE[label], [digest])
+    node = draft.get(graph.CORRECTABLE[label], digest)
+    if node is None:
+        raise ExpectedError("NOT_FOUND", f"{label} {digest} is not held, so it cannot be corrected.", [field])
+    return node
+
+
+async def _twin(draft: Draft, fact: CorrectionFact, target: Node) -> str | None:
+    """The correction that this one repeats: the same one while it is in force, or ever if it is read from a file."""
+    earlier = await draft.transaction.rows(statement("writes/corrections_of"), target=target.id)
+    if fact.origin is None and fact.kind != "supersession":
+        undone = [index for index, (_, kind, _) in enumerate(earlier, 1) if kind not in (fact.kind, "supersession")]
+        earlier = earlier[max(undone, default=0) :]
+    identity = correction_identity(fact)
+    return next((digest for other, _, digest in earlier if other == identity), None)
+
+
+async def _successor(draft: Draft, digest: str, target: Node) -> Node:
+    successor = await _held(draft, graph.RUN.label, digest, "by")
+    if target["supersededAt"] is not None:
+        raise ExpectedError("ALREADY_SUPERSEDED", f"Run {target.key} is superseded already.", ["run"])
+    [[loops]] = await draft.transaction.rows(statement("writes/supersedes"), run=target.id, other=successor.id)
+    if loops or successor.key == target.key:
+        message = f"Run {successor.key} is, or is superseded by, the run it would supersede."
+        raise ExpectedError("SUPERSESSION_LOOP", message, ["by"])
+    return successor

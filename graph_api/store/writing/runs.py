@@ -1,0 +1,136 @@
+"""Keeps what is derived for each run (its states, GPU and family) in step with what the run rests on."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from graph_api.policy.states import STATES, RunHistory, timeline_of
+from graph_api.store import graph
+from graph_api.store.projection import Properties, order_key
+from graph_api.store.statements import statement
+from graph_api.store.summary import member_of
+from graph_api.store.writing.change import Cell, Change
+from graph_api.store.writing.draft import Draft, Node
+
+# A `…Since` whose value is not known yet. It is there from the start, so a half-seen backfill never counts.
+NOT_YET = 2**62
+
+_CHUNK = 5000
+
+
+class RunLinks(NamedTuple):
+    implementation: str
+    workload: str
+    protocol: str
+    environment: str
+    origins: list[tuple[int, str]]  # position and snapshot
+
+
+async def admit_runs(change: Change, runs: Sequence[tuple[Node, RunLinks]]) -> None:
+    """Completes new runs, and counts and ranks them."""
+    await find_linked(change.draft, [links for _, links in runs])
+    for run, links in runs:
+        change.draft.set(run, derived(change.draft, run, links))
+        stored = run.properties
+        change.tallies[cell_of(run, links)] += 1
+        group = change.groups[stored["group"]]
+        group.new_runs += 1
+        group.revised |= len(stored["states"]) > 1
+        if member := member_of(stored, stored["states"][-1] % STATES):
+            group.added[member.run] = member
+
+
+async def revise_runs(change: Change, digests: Collection[str]) -> None:
+    """Call after changing anything that these stored runs' states follow from."""
+    ordered = sorted(digests)
+    draft = change.draft
+    for start in range(0, len(ordered), _CHUNK):
+        await (draft.release(graph.RUN, graph.IMPLEMENTATION, graph.WORKLOAD) if start else draft.flush())
+        for run, links in await runs_with_links(draft, ordered[start : start + _CHUNK]):
+            _revise(change, run, links)
+
+
+async def runs_with_links(draft: Draft, digests: Sequence[str]) -> list[tuple[Node, RunLinks]]:
+    await draft.find(graph.RUN, digests)
+    ids = [draft.held(graph.RUN, digest).id for digest in digests]
+    [[rows]] = await draft.transaction.rows(statement("writes/run_links"), nodes=ids)
+    runs = [(draft.held(graph.RUN, row[0]), RunLinks(*row[1:])) for row in rows]
+    await find_linked(draft, [links for _, links in runs])
+    return runs
+
+
+async def runs_resting_on(change: Change, nodes: Sequence[Node]) -> set[str]:
+    """Among the runs that have been flushed."""
+    digests = {node.key for node in nodes if node.kind is graph.RUN}
+    for kind, path in graph.PATH_TO_RUNS.items():
+        if ids := [node.id for node in nodes if node.kind is kind]:
+            [[found]] = await change.draft.transaction.rows(statement("writes/runs_resting_on", path=path), nodes=ids)
+            digests.update(found)
+    return digests
+
+
+async def find_linked(draft: Draft, all_links: Sequence[RunLinks]) -> None:
+    workloads = {links.workload for links in all_links}
+    await draft.find(graph.IMPLEMENTATION, [links.implementation for links in all_links])
+    await draft.find(graph.WORKLOAD, workloads)
+    await draft.find(graph.PROTOCOL, [links.protocol for links in all_links])
+    await draft.find(graph.ENVIRONMENT, [links.environment for links in all_links])
+    await draft.find(graph.SNAPSHOT, [snapshot for links in all_links for _, snapshot in links.origins])
+    await draft.find(graph.OPERATION, filter(None, (draft.held(graph.WORKLOAD, key)["operation"] for key in workloads)))
+
+
+def derived(draft: Draft, node: Node, links: RunLinks) -> Properties:
+    """The properties of a run that its own fact does not settle. Needs `find_linked`."""
+    run = node.properties
+    implementation = draft.held(graph.IMPLEMENTATION, links.implementation).properties
+    workload = draft.held(graph.WORKLOAD, links.workload).properties
+    protocol = draft.held(graph.PROTOCOL, links.protocol).properties
+    environment = draft.held(graph.ENVIRONMENT, links.environment).properties
+    operation = draft.held(graph.OPERATION, workload["operation"]).properties if workload.get("operation") else {}
+    history = RunHistory(
+        run["at"],
+        run["rawEvidence"],
+        implementation["heldAt"] if implementation.get("hasSource") else None,
+        [each.get("retractions") or () for each in (run, implementation, protocol, environment)],
+        [(at, draft.held(graph.SNAPSHOT, snapshot)["retractions"] or ()) for at, snapshot in links.origins],
+        run.get("supersededAt"),
+        run.get("runners") or (),
+    )
+    return {
+        "order": order_key(run["observed"], run["at"]),
+        "workloadAt": workload["at"],
+        "states": timeline_of(history),
+        "gpu": environment.get("gpu"),
+        "gpuName": environment.get("gpuName"),
+        "gpuSince": _since(run["at"], [environment.get("heldAt")]),
+        "family": operation.get("family"),
+        "familySince": _since(run["at"], [workload.get("heldAt"), operation.get("heldAt")]),
+    }
+
+
+def cell_of(node: Node, links: RunLinks) -> Cell:
+    run = node.properties
+    return Cell(run["lane"], links.protocol, links.environment, run["source"], run["status"], run["family"])
+
+
+def _since(at: int, arrivals: Iterable[int | None]) -> int | None:
+    """From when a value is known, if that is later than the run."""
+    latest = max([NOT_YET if arrival is None else arrival for arrival in arrivals])
+    return latest if latest > at else None
+
+
+def _revise(change: Change, run: Node, links: RunLinks) -> None:
+    old_cell, old_states = cell_of(run, links), run["states"]
+    now = derived(change.draft, run, links)
+    if changed := {name: value for name, value in now.items() if run.properties.get(name, value) != value}:
+        change.draft.set(run, changed)
+    if "family" in changed:
+        change.tallies[old_cell] -= 1
+        change.tallies[cell_of(run, links)] += 1
+    if "states" in changed:
+        group = change.groups[run["group"]]
+        group.revised = True
+        old = member_of(run.properties, old_states[-1] % STATES)
+        if old and group.added.pop(old.run, None) is None:
+            group.removed.append(old)
+        if new := member_of(run.properties, run["states"][-1] % STATES):
+            group.added[new.run] = new

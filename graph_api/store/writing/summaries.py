@@ -1,0 +1,81 @@
+"""Brings the stored rankings, record histories and counts up to the end of a write."""
+
+from collections.abc import Sequence
+
+from graph_api.policy.ranking import record_history
+from graph_api.store import graph
+from graph_api.store.counts import counted
+from graph_api.store.projection import short_hash
+from graph_api.store.summary import TOP_RUNS, Piece, Summary, pack_members, piece_id, unpack_members
+from graph_api.store.writing.change import Change, GroupChange
+from graph_api.store.writing.draft import Node
+
+_CHUNK = 5000
+
+
+async def update_tallies(change: Change) -> None:
+    cells = {short_hash(cell.lane, cell.family): cell for cell, difference in change.tallies.items() if difference}
+    await change.draft.find(graph.TALLY, cells)
+    for key, cell in cells.items():
+        tally = change.draft.name(graph.TALLY, key, change.start)
+        count = counted(tally["runCount"], change.tallies[cell], change.start, change.size)
+        change.draft.set(tally, {"runCount": count} | ({} if tally.id else cell._asdict()))
+
+
+async def update_groups(change: Change) -> None:
+    ids = list(change.groups)
+    for start in range(0, len(ids), _CHUNK):
+        if start:
+            await change.draft.release(graph.GROUP, graph.RANKING_PIECE)
+        await change.draft.find(graph.GROUP, ids[start : start + _CHUNK])
+        groups = [change.draft.held(graph.GROUP, key) for key in ids[start : start + _CHUNK]]
+        await _update([_Ranking(group, change.groups[group.key]) for group in groups], change)
+
+
+class _Ranking:
+    def __init__(self, group: Node, difference: GroupChange) -> None:
+        self.group = group
+        self.difference = difference
+        self.added = list(difference.added.values())
+        self.before = Summary.unpack(group["summary"])
+        self.records = unpack_members(group["records"] or b"")
+        # A run that leaves the history may have been hiding others, which only the whole ranking can tell.
+        self.lost_record = not set(self.records).isdisjoint(difference.removed)
+        touched = self.before.pieces_to_change(self.added, difference.removed)
+        self.needed: Sequence[Piece] = self.before.pieces if self.lost_record else touched
+
+    def piece_ids(self, pieces: Sequence[Piece]) -> list[str]:
+        return [piece_id(self.group.key, piece) for piece in pieces]
+
+
+async def _update(rankings: Sequence[_Ranking], change: Change) -> None:
+    draft, last = change.draft, change.size - 1
+    await draft.find(graph.RANKING_PIECE, [key for each in rankings for key in each.piece_ids(each.needed)])
+    rewritten: dict[str, bytes] = {}
+    dropped: set[str] = set()
+    for ranking in rankings:
+        group, difference, before = ranking.group, ranking.difference, ranking.before
+        if difference.new_runs:
+            draft.set(group, {"runCount": counted(group["runCount"], difference.new_runs, change.start, change.size)})
+        if not (ranking.added or difference.removed or difference.revised or group["summary"] is None):
+            continue
+        for piece, key in zip(ranking.needed, ranking.piece_ids(ranking.needed), strict=True):
+            before.with_piece(piece, draft.held(graph.RANKING_PIECE, key)["data"])
+        after = before.changed(ranking.added, difference.removed, last)
+        if difference.revised:
+            after.revised_at = last
+        candidates = after.members_of(after.pieces) if ranking.lost_record else ranking.records + ranking.added
+        properties: dict[str, object] = {"summary": after.pack()}
+        if (records := record_history(candidates)) != ranking.records or difference.revised or not group["records"]:
+            properties["records"] = pack_members(last, records)
+        if not after.pieces or after.pieces[0].changed_at == last:
+            properties["top"] = after.runs_between(0, min(after.pieces[0].runs, TOP_RUNS)) if after.pieces else []
+        draft.set(group, properties)
+        for piece in after.pieces:
+            if piece.changed_at == last:
+                rewritten[piece_id(group.key, piece)] = after.pack_piece(piece)
+        dropped.update(set(ranking.piece_ids(ranking.needed)).difference(ranking.piece_ids(after.pieces)))
+    await draft.find(graph.RANKING_PIECE, rewritten)
+    for key, data in rewritten.items():
+        draft.set(draft.name(graph.RANKING_PIECE, key, last), {"data": data})
+    await draft.delete(draft.held(graph.RANKING_PIECE, key) for key in dropped)

@@ -171,7 +171,7 @@ def test_a_damaged_store_is_reported_and_not_served(tmp_path):
     with bolt_address(settings) as address:
         run_cypher(address, "CREATE (:Kept)")
     (tmp_path / "neo4j/data/databases/neo4j/neostore").write_bytes(b"damaged" * 4096)
-    with pytest.raises(ExpectedError, match="did not start") as raised, bolt_address(settings):
+    with pytest.raises(ExpectedError, match="Failed to load data") as raised, bolt_address(settings):
         pass
     assert raised.value.code == "NEO4J_START_FAILED"
 

@@ -29,6 +29,7 @@ class Home:
         self.conf = path / "conf"
         self.logs = path / "logs"
         self.console_log = self.logs / "console.log"
+        self.debug_log = self.logs / "debug.log"
         self.run = path / "run"
         self.status = self.run / "status.json"
         self.gate_lock = self.run / "gate.lock"  # taken in turn to join or leave

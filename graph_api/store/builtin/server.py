@@ -1,5 +1,6 @@
 """One run of Neo4j's Java process."""
 
+import json
 import secrets
 import subprocess
 from pathlib import Path
@@ -23,7 +24,8 @@ class Server:
     def __init__(self, home: Home, jars: Path, memory: Memory, port: int) -> None:
         self._home = home
         self._port = port
-        self._log_start = home.console_log.stat().st_size
+        self._console_start = _size(home.console_log)
+        self._debug_start = _size(home.debug_log)
         self._environment = java_environment(jars) | {"NEO4J_HOME": str(home.path), "NEO4J_CONF": str(home.conf)}
         (home.conf / "neo4j.conf").write_text(neo4j_conf(memory, port))
         java = java_command(memory)
@@ -57,8 +59,13 @@ class Server:
         except AuthError:
             raise StartFailure(f"It refuses the password in {self._home.password}.") from None
         except (DriverError, Neo4jError) as error:
-            debug_log = (self._home.logs / "debug.log").read_text(errors="replace")
-            raise StartFailure(cause_in(debug_log) or str(error)) from None
+            raise StartFailure(cause_in(self._database_stack_trace()) or str(error)) from None
+
+    def _database_stack_trace(self) -> str:
+        """Of the last error that this run wrote to the debug log, which has a JSON object on each line."""
+        lines = _text_after(self._home.debug_log, self._debug_start).splitlines()
+        errors = [json.loads(line) for line in lines if '"level":"ERROR"' in line and line.endswith("}")]
+        return next((str(error["stacktrace"]) for error in reversed(errors) if "stacktrace" in error), "")
 
     def _set_password(self, java: list[str]) -> None:
         password = secrets.token_hex(24)
@@ -72,7 +79,15 @@ class Server:
         draft.replace(self._home.password)
 
     def _output(self) -> str:
-        return self._home.console_log.read_bytes()[self._log_start :].decode(errors="replace")
+        return _text_after(self._home.console_log, self._console_start)
+
+
+def _size(log: Path) -> int:
+    return log.stat().st_size if log.exists() else 0
+
+
+def _text_after(log: Path, start: int) -> str:
+    return log.read_bytes()[start:].decode(errors="replace")
 
 
 def cause_in(log: str) -> str:

@@ -22,12 +22,12 @@ class Settings(BaseSettings):
     neo4j_user: str = "neo4j"
     neo4j_password: SecretStr | None = None
     neo4j_database: str = "neo4j"
-    neo4j_heap_mb: int | None = Field(None, ge=256)
-    neo4j_page_cache_mb: int | None = Field(None, ge=16)
+    neo4j_heap_mb: int | None = Field(default=None, ge=256)
+    neo4j_page_cache_mb: int | None = Field(default=None, ge=16)
 
-    cache_mb: int = Field(256, ge=0)
-    deadline_seconds: float = Field(10, gt=0)
-    max_cost: int = Field(100_000, gt=0)
+    cache_mb: int = Field(default=256, ge=0)
+    deadline_seconds: float = Field(default=10, gt=0)
+    max_cost: int = Field(default=100_000, gt=0)
 
 
 def read_settings() -> Settings:

@@ -1,8 +1,14 @@
 import os
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from graph_api.settings import Settings
+from graph_api.store.address import bolt_address
+from graph_api.store.store import open_store
+from tests.support.api import Api, wipe
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
@@ -14,3 +20,49 @@ def shared_data():
     if not folder:
         pytest.skip("GRAPH_API_TEST_DATA does not name the folder of real upstream files")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def export_file(shared_data):
+    return shared_data / "kernelindex" / "catalog-2026-08-16-0022af0b.jsonl.zst"
+
+
+@contextmanager
+def _server(folder):
+    settings = Settings(
+        data_dir=folder, neo4j_uri=None, neo4j_heap_mb=1024, neo4j_page_cache_mb=256, deadline_seconds=60
+    )
+    with bolt_address(settings) as address:
+        yield address, settings
+
+
+@pytest.fixture(scope="session")
+def scratch_server(tmp_path_factory):
+    """The address and settings of the Neo4j behind `api`. Commands join it by `settings.data_dir`."""
+    with _server(tmp_path_factory.mktemp("scratch")) as server:
+        yield server
+
+
+@pytest.fixture
+async def api(scratch_server):
+    """An empty store. Neo4j Community has one database, so each test starts by wiping it."""
+    address, settings = scratch_server
+    await wipe(address, settings)
+    async with open_store(address, settings) as store:
+        yield Api(store)
+
+
+@pytest.fixture(scope="session")
+def export_server(tmp_path_factory, export_file):
+    with _server(tmp_path_factory.mktemp("export")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+async def export_api(export_server, export_file):
+    """The real export, with caches off. Tests share it, so they only read."""
+    address, settings = export_server
+    async with open_store(address, settings.model_copy(update={"cache_mb": 0})) as store:
+        api = Api(store)
+        api.report = await api.load(export_file)
+        yield api

@@ -1,3 +1,3 @@
 UNWIND $groups AS id
 MATCH (group:ComparisonGroup {id: id})
-RETURN id, group.{{property}}
+RETURN id, group.summary

@@ -45,12 +45,12 @@ def read_leaf(leaf: bytes) -> Leaf:
 
 
 @cache
-def _names(kind: type[Any]) -> dict[str, str]:
+def _names(kind: Any) -> dict[str, str]:
     return {to_camel(field.name): field.name for field in fields(kind)}
 
 
 def _json(instance: object) -> dict[str, Any]:
-    kind: type = type(instance)
+    kind: Any = type(instance)
     body = {}
     for key, name in _names(kind).items():
         value = getattr(instance, name)
@@ -59,9 +59,9 @@ def _json(instance: object) -> dict[str, Any]:
     return body
 
 
-def _instance(kind: type[Any], body: Mapping[str, Any]) -> Any:
+def _instance(kind: Any, body: Mapping[str, Any]) -> Any:
     names = _names(kind)
-    values = {names[key]: tuple(value) if type(value) is list else value for key, value in body.items()}
+    values: dict[str, Any] = {names[key]: tuple(value) if type(value) is list else value for key, value in body.items()}
     if isinstance(values.get("origin"), dict):
         values["origin"] = _instance(Origin, values["origin"])
     if kind is ManifestFact:

@@ -5,6 +5,7 @@ from enum import Enum
 from itertools import groupby
 from math import inf
 from operator import itemgetter
+from sys import float_info
 from typing import NamedTuple
 
 from graph_api.policy.measurement import direction
@@ -79,6 +80,11 @@ def _strict(ordered: Sequence[Member]) -> Iterator[list[Member]]:
         whole = (max(whole[0], member.low), min(whole[1], member.high))
     if tie:
         yield tie
+
+
+def gap(score: float, best: float) -> float:
+    """How much longer a run takes than the best, as a fraction. For a rate, that is to do the same work."""
+    return min((score / best if best > 0 else best / score) - 1, float_info.max)
 
 
 def record_history(members: Iterable[Member]) -> list[Member]:

@@ -11,7 +11,7 @@ from graph_api.errors import ExpectedError
 from graph_api.store.address import BoltAddress
 
 Result = TypeVar("Result")
-Rows = list[list[Any]]
+Rows = list[Any]  # each a list of the returned values
 
 logger = logging.getLogger(__name__)
 

@@ -41,7 +41,7 @@ async def _keep(database: Database, digest: str, stream: BinaryIO, *, unpacked: 
         for number, data in enumerate(iter(partial(stream.read, PIECE_BYTES), b""))
     )
     while batch := await asyncio.to_thread(lambda: list(islice(pieces, _PIECES_AT_ONCE))):
-        await database.transact(lambda transaction: transaction.rows(statement("writes/file_pieces"), pieces=batch))  # noqa: B023
+        await database.transact(lambda transaction: transaction.rows(statement("writes/file_pieces"), pieces=batch))
 
 
 async def file_bytes(database: Database, digest: str, *, unpacked: bool = False) -> AsyncIterator[bytes]:
@@ -71,4 +71,4 @@ async def excerpts(database: Database, places: Sequence[tuple[str, bool, Sequenc
 
 async def _pieces(database: Database, ids: list[str]) -> dict[str, bytes]:
     rows = await database.rows(statement("reads/file_pieces"), {"ids": ids}) if ids else []
-    return {key: data for key, data in rows}
+    return dict(rows)

@@ -43,6 +43,7 @@ TALLY = Kind("Tally", "id", numbered=False)
 RANKING_PIECE = Kind("RankingPiece", "id", numbered=False)
 ORIGIN = Kind("READ_FROM", "fact", numbered=False)  # a relationship, read as if it were a node
 
+KINDS = {kind.label: kind for kind in list(globals().values()) if isinstance(kind, Kind)}
 KIND_OF_MANIFEST = {
     "BenchmarkRun": RUN,
     "ImplementationRevision": IMPLEMENTATION,

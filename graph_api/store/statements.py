@@ -16,7 +16,7 @@ def _source(name: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def statement(name: str, **slots: str) -> str:
+def statement(name: str, /, **slots: str) -> str:
     return re.sub(r"\{\{(\w+)\}\}", lambda slot: slots[slot[1]], _source(name))
 
 

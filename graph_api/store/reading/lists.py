@@ -36,4 +36,4 @@ async def totals(
     """An aggregate over the nodes that `match` finds, by parent key; under the key None if there is no parent."""
     found = f"MATCH (parent:{parent.label} {{{parent.key}: key}})" if parent else ""
     text = statement("reads/count", parent=found, match=match, total=total)
-    return {key: value for key, value in await view.rows(text, parents=list(set(keys)), **parameters)}
+    return dict(await view.rows(text, parents=list(set(keys)), **parameters))

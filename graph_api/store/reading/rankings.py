@@ -5,9 +5,12 @@ piece by piece. Any other is made afresh from the group's members, by the same r
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from graph_api.policy.ranking import Member, record_history
+from graph_api.policy.ranking import Member, gap, record_history
 from graph_api.policy.states import state_before
+from graph_api.store import graph
+from graph_api.store.reading.runs import NO_FILTER, RunFilter, aggregate_runs
 from graph_api.store.reading.shapes import Record, Seek
 from graph_api.store.reading.view import View
 from graph_api.store.statements import statement
@@ -27,8 +30,13 @@ RANK_PROPERTIES = ("group", "at", "value", "unit")
 _Wanted = Callable[[str, Summary], Iterable[Piece]]
 
 
-def ranking_guess(start: int, end: int) -> Seek:
-    return Seek(statement("lists/ranking_start"), "at", {"start": start, "end": end})
+class Ranked(NamedTuple):
+    runs: list[int]  # log positions
+    total: int
+
+
+def ranking_guess(shown: slice) -> Seek:
+    return Seek(statement("lists/ranking_start"), "at", {"start": shown.start, "end": shown.stop})
 
 
 async def ranks_of(view: View, runs: Sequence[Record]) -> list[int | None]:
@@ -49,18 +57,34 @@ async def ranks_of(view: View, runs: Sequence[Record]) -> list[int | None]:
     return ranks
 
 
-async def rankings_of(view: View, groups: Collection[str], start: int, end: int) -> dict[str, list[int]]:
-    """The log positions of the runs at these places in each group's ranking."""
-    summaries = await summaries_of(
-        view, groups, lambda _, each: [piece for piece, _ in each.pieces_between(start, end)]
-    )
-    return {group: summaries[group].runs_between(start, end) for group in groups}
+async def gaps_of(view: View, runs: Sequence[Record]) -> list[float | None]:
+    ranks = await ranks_of(view, runs)
+    return [
+        rank and gap(score_of(run["value"], run["unit"]), view.summaries[run["group"]].pieces[0].best)
+        for run, rank in zip(runs, ranks, strict=True)
+    ]
 
 
-async def record_histories_of(view: View, groups: Collection[str]) -> dict[str, list[int]]:
-    stored = dict(await _stored(view, groups, "records"))
+async def rankings_of(view: View, groups: Collection[str], shown: slice, wanted: RunFilter) -> dict[str, Ranked]:
+    """The runs at these places in each group's ranking, once the filter has hidden the others."""
+    if wanted == NO_FILTER:
+        summaries = await summaries_of(view, groups, lambda _, each: dict(each.pieces_between(shown.start, shown.stop)))
+        return {
+            group: Ranked(summaries[group].runs_between(shown.start, shown.stop), summaries[group].ranked_runs)
+            for group in groups
+        }
+    summaries = await summaries_of(view, groups, lambda _, each: each.pieces)
+    ranked = {}
+    for group, positions in (await aggregate_runs(view, graph.GROUP, groups, wanted, "collect(node.at)")).items():
+        runs = list(filter(set(positions).__contains__, summaries[group].runs_between(0, summaries[group].ranked_runs)))
+        ranked[group] = Ranked(runs[shown], len(runs))
+    return ranked
+
+
+async def record_histories_of(view: View, stored: Mapping[str, bytes | None]) -> dict[str, list[int]]:
+    """`stored` has each group's `records`."""
     histories = {group: unpack_members(data) for group, data in stored.items() if data and stamp_of(data) < view.size}
-    members = await members_of(view, [group for group in groups if group not in histories])
+    members = await members_of(view, [group for group in stored if group not in histories])
     histories |= {group: record_history(found) for group, found in members.items()}
     return {group: [member.run for member in history] for group, history in histories.items()}
 
@@ -70,7 +94,7 @@ async def summaries_of(view: View, groups: Collection[str], wanted: _Wanted | No
     summaries = view.summaries
     missing = [group for group in groups if group not in summaries]
     if unread := [group for group in missing if group not in view.stored_summaries]:
-        view.stored_summaries.update(await _stored(view, unread, "summary"))
+        await _read_summaries(view, unread)
     overtaken = []
     for group in missing:
         data = view.stored_summaries.get(group)
@@ -96,15 +120,14 @@ async def members_of(view: View, groups: Collection[str]) -> dict[str, list[Memb
     return members
 
 
-async def _stored(view: View, groups: Collection[str], name: str) -> list[tuple[str, bytes | None]]:
-    rows = await view.rows(statement("reads/group_summaries", property=name), groups=list(groups))
-    return [(group, data) for group, data in rows]
+async def _read_summaries(view: View, groups: list[str]) -> None:
+    view.stored_summaries.update(await view.rows(statement("reads/group_summaries"), groups=groups))
 
 
 async def _complete(view: View, groups: list[str], wanted: _Wanted) -> None:
     if replaced := await _load_pieces(view, groups, wanted, members=False):
         # A write got there between the summary and its pieces. Its own summary can still be wound back.
-        view.stored_summaries.update(await _stored(view, replaced, "summary"))
+        await _read_summaries(view, replaced)
         view.summaries.update({group: Summary.unpack(view.stored_summaries[group]) for group in replaced})
         await _wind_back(view, replaced)
         await _rebuild(view, await _load_pieces(view, replaced, wanted, members=False))
@@ -145,7 +168,7 @@ async def _load_pieces(view: View, groups: Iterable[str], wanted: _Wanted, *, me
     }
     if not lacking:
         return []
-    found = {key: data for key, data in await view.rows(statement("reads/ranking_pieces"), ids=list(lacking))}
+    found = dict(await view.rows(statement("reads/ranking_pieces"), ids=list(lacking)))
     failed = [
         group for key, (group, piece) in lacking.items() if not view.summaries[group].with_piece(piece, found.get(key))
     ]

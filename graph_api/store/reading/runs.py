@@ -10,7 +10,7 @@ from graph_api.policy.states import EVIDENCE, STATES
 from graph_api.store import graph
 from graph_api.store.counts import total_before
 from graph_api.store.graph import Kind
-from graph_api.store.projection import time_key, url_key
+from graph_api.store.projections.records import time_key, url_key
 from graph_api.store.reading.lists import totals
 from graph_api.store.reading.shapes import Seek
 from graph_api.store.reading.view import View

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from graph_api.errors import ExpectedError
 from graph_api.ledger.facts import CorrectionFact
 from graph_api.store import graph
-from graph_api.store.projection import Edge, correction_identity, project_correction
+from graph_api.store.projections.corrections import correction_identity, project_correction
+from graph_api.store.projections.projection import Edge
 from graph_api.store.statements import statement
 from graph_api.store.writing.change import Change, Entry, Written
 from graph_api.store.writing.draft import Draft, Node

@@ -8,7 +8,7 @@ from typing import Any
 from graph_api.store import graph
 from graph_api.store.database import Transaction
 from graph_api.store.graph import Kind
-from graph_api.store.projection import Edge, Projection, Properties
+from graph_api.store.projections.projection import Edge, Projection, Properties
 from graph_api.store.statements import statement
 from graph_api.store.summary import MEMBER_PROPERTIES
 

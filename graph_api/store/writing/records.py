@@ -10,8 +10,8 @@ from graph_api.policy.comparison import comparison_key
 from graph_api.store import graph
 from graph_api.store.descriptions import described
 from graph_api.store.graph import Kind
-from graph_api.store.projection import (
-    Projection,
+from graph_api.store.projections.projection import Projection
+from graph_api.store.projections.records import (
     identity_of,
     origin_edge,
     project_gpu,

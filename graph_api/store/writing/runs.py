@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from graph_api.policy.states import STATES, RunHistory, timeline_of
 from graph_api.store import graph
-from graph_api.store.projection import Properties, order_key
+from graph_api.store.projections.projection import Properties
+from graph_api.store.projections.records import order_key
 from graph_api.store.statements import statement
 from graph_api.store.summary import member_of
 from graph_api.store.writing.change import Cell, Change

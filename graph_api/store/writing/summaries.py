@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from graph_api.policy.ranking import record_history
 from graph_api.store import graph
 from graph_api.store.counts import counted
-from graph_api.store.projection import short_hash
+from graph_api.store.projections.projection import short_hash
 from graph_api.store.summary import TOP_RUNS, Piece, Summary, pack_members, piece_id, unpack_members
 from graph_api.store.writing.change import Change, GroupChange
 from graph_api.store.writing.draft import Node

@@ -1,43 +1,22 @@
-"""The node and relationships that a fact puts in the graph. Pure, so the write path and the audit share it."""
+"""Snapshots and manifests."""
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from hashlib import sha256
-from typing import Any, NamedTuple
+from typing import Any
 
 import orjson
 
-from graph_api.ledger.facts import CorrectionFact, ManifestFact, Origin, SnapshotFact
-from graph_api.manifests.canonical import digest_of
+from graph_api.ledger.facts import ManifestFact, Origin, SnapshotFact
 from graph_api.policy.comparison import correctness_key
 from graph_api.policy.evidence import has_raw_evidence, has_source
 from graph_api.policy.gpu import gpu_of
 from graph_api.policy.measurement import metric_key, primary_measurement
 from graph_api.store import graph
-from graph_api.store.graph import Kind, Link
+from graph_api.store.graph import Kind
+from graph_api.store.projections.projection import Edge, Projection, Properties, edge, short_hash
 from graph_api.times import micros_of
 
-Properties = dict[str, Any]
-
 _YEAR_ONE = -micros_of("0001-01-01T00:00:00Z")
-
-
-class Edge(NamedTuple):
-    type: str
-    end: Kind
-    key: str
-    properties: Properties | None = None
-
-
-class Projection(NamedTuple):
-    kind: Kind
-    key: str
-    properties: Properties  # a null value stands for an absent property
-    edges: list[Edge]
-
-
-def short_hash(*parts: str | None) -> str:
-    return sha256(orjson.dumps(parts)).hexdigest()[:32]
 
 
 _repeated_hash = lru_cache(maxsize=4096)(short_hash)
@@ -55,10 +34,6 @@ def order_key(observed: int, at: int) -> str:
 def url_key(url: str) -> str:
     """URLs can be too long for an index."""
     return _repeated_hash(url)
-
-
-def edge(link: Link, key: str) -> Edge:
-    return Edge(link.type, link.end, key)
 
 
 def identity_of(fact: ManifestFact) -> str:
@@ -141,30 +116,6 @@ def project_group(run: Projection, spec: Mapping[str, Any]) -> Projection:
         edge(graph.GROUP_ENVIRONMENT, spec["environmentDigest"]),
     ]
     return Projection(graph.GROUP, run.properties["group"], properties, edges)
-
-
-def correction_identity(fact: CorrectionFact) -> str:
-    """The same correction in a later export is the same fact, so its origin is left out."""
-    return short_hash(fact.kind, fact.target_label, fact.target, fact.by, fact.reason, fact.author)
-
-
-def project_correction(fact: CorrectionFact, at: int, time: str) -> Projection:
-    identity = correction_identity(fact)
-    properties = {
-        "fact": identity,
-        "kind": fact.kind,
-        "reason": fact.reason,
-        "targetLabel": fact.target_label,
-        "target": fact.target,
-        "by": fact.by,
-        "author": fact.author,
-        "createdAt": time,
-    }
-    edges = [Edge("CORRECTS", graph.CORRECTABLE[fact.target_label], fact.target)]
-    if fact.origin:
-        origin = origin_properties(fact.origin) | {"at": at, "fact": identity}
-        edges.append(Edge("READ_FROM", graph.SNAPSHOT, fact.origin.snapshot, origin))
-    return Projection(graph.CORRECTION, digest_of([identity, at]), properties, edges)
 
 
 def artifacts_of_run(spec: Mapping[str, Any]) -> list[tuple[str, Mapping[str, str]]]:

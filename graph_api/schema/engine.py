@@ -1,0 +1,170 @@
+"""Answers GraphQL requests, whichever interface they come by."""
+
+import asyncio
+import time
+from collections.abc import Hashable, Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+import orjson
+from cachetools import LRUCache
+from graphql import GraphQLError, OperationType
+
+from graph_api.errors import ExpectedError
+from graph_api.policy.roles import Caller
+from graph_api.schema.execution.context import Context
+from graph_api.schema.execution.documents import Document
+from graph_api.schema.execution.errors import errors_of_fields, errors_of_request
+from graph_api.schema.execution.executor import execute
+from graph_api.schema.execution.plan import Plan, Step
+from graph_api.schema.execution.pricing import price
+from graph_api.schema.fields import resolver_of
+from graph_api.schema.loading import fetch_root
+from graph_api.schema.positions import position_of
+from graph_api.schema.root import GRAPHQL_SCHEMA
+from graph_api.store.reading.reader import Head
+from graph_api.store.reading.view import View
+from graph_api.store.store import Store
+
+_DOCUMENT_CHARACTERS = 500_000  # of the operations whose plans are kept
+_ENTRY_BYTES = 600  # what Python spends on a cached answer beside its key and body
+
+
+class Request(NamedTuple):
+    query: str
+    variables: Mapping[str, Any] | None = None
+    operation_name: str | None = None
+    as_of: str | None = None  # a log size or an RFC 3339 time
+    caller: Caller | None = None
+    read_only: bool = False  # it came by a route that must not change anything
+
+
+class Answer(NamedTuple):
+    body: bytes
+    refusal: str | None = None  # the error code, if the request was refused whole and the body has no `data`
+
+
+class _Kept(NamedTuple):
+    answer: Answer
+    head: Head
+    pinned: bool  # it names its position, so later writes do not change it
+    minute: int | None  # if it depends on the clock
+    size: int
+
+    def holds_at(self, head: Head) -> bool:
+        same_graph = self.head == head or (self.pinned and self.head.epoch == head.epoch)
+        return same_graph and (self.minute is None or self.minute == _minute())
+
+
+class Prepared(NamedTuple):
+    plan: Plan
+    context: Context
+    cost: int
+
+
+class Engine:
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.settings = store.settings
+        self.answers: LRUCache[Hashable, _Kept] = LRUCache(self.settings.cache_mb * 2**20, lambda kept: kept.size)
+        self._documents: LRUCache[Hashable, Document] = LRUCache(_DOCUMENT_CHARACTERS, lambda each: each.size + 500)
+
+    async def answer(self, request: Request) -> Answer:
+        """Never raises."""
+        try:
+            key = _key(request) if self.answers.maxsize else None
+            kept = self.answers.get(key) if key else None
+            reader = self.store.reader
+            if kept and kept.holds_at(reader.latest) and kept.holds_at(await reader.head()):
+                return kept.answer
+            prepared = self.prepare(request)
+            if prepared.plan.kind is OperationType.SUBSCRIPTION:
+                raise ExpectedError("WRONG_TRANSPORT", "Send subscriptions over WebSocket or server-sent events.")
+            async with asyncio.timeout(self.settings.deadline_seconds):
+                return await self._run(request, prepared, key)
+        except Exception as error:
+            return await self.refusal(error)
+
+    def prepare(self, request: Request) -> Prepared:
+        """Everything that can be checked without the database."""
+        document = self._documents.get((request.query, request.operation_name))
+        if document is None:
+            document = Document(GRAPHQL_SCHEMA, request.query, request.operation_name, resolver_of)
+            self._documents[request.query, request.operation_name] = document
+        if request.read_only and document.kind is OperationType.MUTATION:
+            raise ExpectedError("METHOD_NOT_ALLOWED", "Send mutations by POST.")
+        context = Context(document.variables(dict(request.variables or ())))
+        context.store, context.caller = self.store, request.caller
+        plan = document.plan(context.variables)
+        if plan.reads_clock:
+            context.now = datetime.fromtimestamp(_minute() * 60, UTC)
+        cost = _cost(plan, context)
+        if cost > self.settings.max_cost:
+            raise ExpectedError(
+                "COST_EXCEEDED",
+                f"This operation could cost {cost:,} and the limit is {self.settings.max_cost:,}. Each field costs 1 "
+                "for each object, and nested pages multiply: lower `first`, select fewer fields, or page on.",
+            )
+        return Prepared(plan, context, cost)
+
+    async def respond(self, prepared: Prepared, root: Any) -> tuple[Answer, bool]:
+        """Runs a plan whose context has its view. Also says whether it ran without errors."""
+        data, failures = await execute(prepared.plan, root, prepared.context)
+        extensions = {"logSize": prepared.context.view.size, "cost": prepared.cost}
+        errors = {"errors": errors_of_fields(failures)} if failures else {}
+        return Answer(_json({**errors, "data": data, "extensions": extensions})), not failures
+
+    async def refusal(self, error: Exception) -> Answer:
+        errors = errors_of_request(error)
+        code, size = errors[0]["extensions"]["code"], None
+        if code not in ("DATABASE_UNAVAILABLE", "DEADLINE_EXCEEDED"):
+            with suppress(Exception):
+                size = (await asyncio.wait_for(self.store.reader.head(), 1)).size
+        return Answer(_json({"errors": errors, "extensions": {"logSize": size}}), code)
+
+    async def _run(self, request: Request, prepared: Prepared, key: Hashable) -> Answer:
+        plan, context, _ = prepared
+        position = await position_of(request.as_of, plan, context)
+        if plan.kind is OperationType.MUTATION and position is not None:
+            raise ExpectedError("POSITION_INVALID", "A mutation writes at the head. Leave out `asOf` and cursors.")
+        view = context.view = View(self.store.reader, position)
+        answer, clean = await self.respond(prepared, await fetch_root(plan, context))
+        if key and clean and plan.kind is OperationType.QUERY and view.head:
+            # A time may still lie ahead, so only a size or a cursor pins an answer.
+            pinned = position is not None and (request.as_of is None or request.as_of.isdigit())
+            minute = int(context.now.timestamp()) // 60 if plan.reads_clock else None
+            size = len(answer.body) + len(request.query) + len(str(request.variables)) + _ENTRY_BYTES
+            if size <= self.answers.maxsize // 4 and (pinned or view.size == view.head.size):
+                self.answers[key] = _Kept(answer, view.head, pinned, minute, size)
+        return answer
+
+
+def _key(request: Request) -> Hashable:
+    try:
+        variables = orjson.dumps(request.variables)
+    except TypeError:
+        return None
+    return request.query, variables, request.operation_name, request.as_of, request.caller
+
+
+def _minute() -> int:
+    return int(time.time()) // 60
+
+
+def _cost(plan: Plan, context: Context) -> int:
+    if "paged" not in plan.memo:
+        plan.memo["paged"] = [step for step in plan.steps if "first" in step.definition.args]
+    sizes: dict[Step, int] = {}
+    for step in plan.memo["paged"]:
+        with suppress(GraphQLError):  # the field reports it
+            sizes[step] = context.arguments(step)["first"]
+    last: tuple[dict[Step, int], int] | None = plan.memo.get("cost")
+    if last is None or last[0] != sizes:
+        last = plan.memo["cost"] = sizes, price(plan.root, sizes)
+    return last[1]
+
+
+def _json(value: Any) -> bytes:
+    # orjson leaves spare room after what it writes, which a cache would pay for.
+    return bytes(memoryview(orjson.dumps(value)))

@@ -1,0 +1,31 @@
+"""What the resolvers of one request share."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from graphql import get_argument_values
+from graphql.execution.values import VariableValues
+
+from graph_api.policy.roles import Caller
+from graph_api.schema.execution.plan import Step
+from graph_api.store.reading.view import View
+from graph_api.store.store import Store
+
+
+class Context:
+    store: Store
+    view: View  # a mutation replaces it, so that its payload shows what it wrote
+    caller: Caller | None
+    now: datetime  # to the minute; set only if a resolver says that it reads the clock
+
+    def __init__(self, variables: VariableValues) -> None:
+        self.variables = variables
+        self._arguments: dict[Step, Mapping[str, Any]] = {}
+
+    def arguments(self, step: Step) -> Mapping[str, Any]:
+        """By GraphQL name. An input object is a dict, and an argument that was left out is absent."""
+        found = self._arguments.get(step)
+        if found is None:
+            found = self._arguments[step] = get_argument_values(step.definition, step.nodes[0], self.variables)
+        return found

@@ -1,0 +1,99 @@
+"""Parses and validates an operation's text, once."""
+
+from collections.abc import Callable
+from typing import Any
+
+from cachetools import LRUCache
+from graphql import (
+    DirectiveNode,
+    DocumentNode,
+    FragmentDefinitionNode,
+    GraphQLError,
+    GraphQLField,
+    GraphQLSchema,
+    VariableNode,
+    Visitor,
+    get_operation_ast,
+    get_variable_values,
+    parse,
+    validate,
+    visit,
+)
+from graphql.execution.values import VariableValues
+
+from graph_api.errors import ExpectedError
+from graph_api.schema.execution.plan import Plan, Resolver
+
+MOST_CHARACTERS = 100_000
+MOST_TOKENS = 5000
+_MOST_ERRORS = 20
+
+
+class RequestError(Exception):
+    """The request is refused whole, for reasons that graphql-core found."""
+
+    def __init__(self, code: str, errors: list[GraphQLError]) -> None:
+        self.code = code
+        self.errors = errors
+
+
+class Document:
+    def __init__(
+        self, schema: GraphQLSchema, text: str, name: str | None, resolver_of: Callable[[GraphQLField, str], Resolver]
+    ) -> None:
+        document = _valid(schema, text)
+        operation = get_operation_ast(document, name)
+        if operation is None:
+            problem = f"has no operation named {name[:100]!r}" if name else "has several operations: give operationName"
+            raise ExpectedError("OPERATION_NOT_FOUND", f"The document {problem}.")
+        self.size = len(text)
+        self.kind = operation.operation
+        self._schema, self._operation, self._resolver_of = schema, operation, resolver_of
+        self._fragments = [each for each in document.definitions if isinstance(each, FragmentDefinitionNode)]
+        self._switches = _switches(document)
+        self._plans: LRUCache[tuple[Any, ...], Plan] = LRUCache(4)
+
+    def variables(self, given: dict[str, Any]) -> VariableValues:
+        values = get_variable_values(self._schema, self._operation.variable_definitions or (), given, _MOST_ERRORS)
+        if isinstance(values, list):
+            raise RequestError("BAD_USER_INPUT", values)
+        return values
+
+    def plan(self, variables: VariableValues) -> Plan:
+        variant = tuple([variables.coerced.get(name) for name in self._switches])
+        plan = self._plans.get(variant)
+        if plan is None:
+            try:
+                plan = Plan(self._schema, self._operation, self._fragments, variables, self._resolver_of)
+            except GraphQLError as error:
+                raise RequestError("BAD_USER_INPUT", [error]) from None
+            self._plans[variant] = plan
+        return plan
+
+
+def _valid(schema: GraphQLSchema, text: str) -> DocumentNode:
+    if len(text) > MOST_CHARACTERS:
+        message = f"Expected an operation of at most {MOST_CHARACTERS:,} characters. Put large values in variables."
+        raise ExpectedError("LIMIT_EXCEEDED", message)
+    try:
+        document = parse(text, max_tokens=MOST_TOKENS)
+        errors = validate(schema, document, max_errors=_MOST_ERRORS)
+    except GraphQLError as error:
+        raise RequestError("GRAPHQL_PARSE_FAILED", [error]) from None
+    except RecursionError:
+        raise ExpectedError("LIMIT_EXCEEDED", "The operation is nested too deeply.") from None
+    if errors:
+        raise RequestError("GRAPHQL_VALIDATION_FAILED", errors)
+    return document
+
+
+def _switches(document: DocumentNode) -> list[str]:
+    """The variables that decide which fields are selected."""
+    names: set[str] = set()
+
+    class Directives(Visitor):
+        def enter_directive(self, node: DirectiveNode, *_: object) -> None:
+            names.update(each.value.name.value for each in node.arguments or () if isinstance(each.value, VariableNode))
+
+    visit(document, Directives())
+    return sorted(names)

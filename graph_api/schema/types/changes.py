@@ -1,0 +1,8 @@
+"""The live feed."""
+
+import strawberry
+
+
+@strawberry.type
+class Subscription:
+    pass

@@ -1,0 +1,60 @@
+"""Citations of runs."""
+
+from collections.abc import Sequence
+from enum import Enum
+
+import strawberry
+
+from graph_api.policy import citation
+from graph_api.schema.execution.context import Context
+from graph_api.schema.execution.plan import Step, Values
+from graph_api.schema.types.run_lists import described
+from graph_api.schema.types.sources import KERNELINDEX_RUNS
+from graph_api.store import graph
+from graph_api.store.descriptions import description_before
+from graph_api.store.reading.lists import ORIGINS
+from graph_api.store.reading.shapes import Record, Shape
+
+
+@strawberry.enum(description="The form of a citation.")
+class CitationFormat(Enum):
+    TEXT = described("text", "One line of plain text.")
+    BIBTEX = described("bibtex", "A BibTeX `@misc` entry.")
+    CSL_JSON = described("csl_json", "A CSL-JSON list of one item, for Zotero and Pandoc.")
+
+
+_WRITERS = {
+    CitationFormat.TEXT: citation.as_text,
+    CitationFormat.BIBTEX: citation.as_bibtex,
+    CitationFormat.CSL_JSON: citation.as_csl_json,
+}
+
+_CITED = Shape(
+    graph.RUN,
+    {"digest", "title", "observedAt", "value", "unit", "metric", "statistic"},
+    links={graph.RUN_SOURCE: Shape(graph.SOURCE, {"slug", "descriptions"})},
+    lists={"origins": Shape(graph.ORIGIN, {"url", "indexId"})},
+)
+
+
+async def citations_of(runs: Sequence[Record], step: Step, context: Context) -> Values:
+    write, size = _WRITERS[context.arguments(step)["format"]], context.view.size
+    cited = await context.view.load(_CITED, [run["digest"] for run in runs], [ORIGINS])
+    return [write(_cited(cited[run["digest"]], size)) for run in runs]
+
+
+def _cited(run: Record, size: int) -> citation.Cited:
+    source = run[graph.RUN_SOURCE]
+    urls = [KERNELINDEX_RUNS + origin["indexId"] for origin in run["origins"] if origin["indexId"]]
+    urls += [origin["url"] for origin in run["origins"] if origin["url"]]
+    return citation.Cited(
+        digest=run["digest"],
+        title=run["title"] or "Benchmark run",
+        source=source and description_before(source["descriptions"], size).get("name", source["slug"]),
+        observed_on=run["observedAt"][:10],
+        result=None
+        if run["value"] is None
+        else f"{run['metric']} ({run['statistic']}) {run['value']:.15g} {run['unit']}",
+        url=urls[0] if urls else None,
+        log_size=size,
+    )

@@ -1,0 +1,8 @@
+"""What rests on a node."""
+
+import strawberry
+
+
+@strawberry.type
+class ImpactQuery:
+    pass

@@ -1,0 +1,55 @@
+"""Implementations, and the projects that they belong to."""
+
+from typing import Any
+
+import strawberry
+
+from graph_api.schema.connections import linked_back
+from graph_api.schema.fields import derived, from_manifest, from_spec, link, stored
+from graph_api.schema.scalars import JSON, Digest
+from graph_api.schema.types import names
+from graph_api.schema.types.common import Artifact, Manifested, Node
+from graph_api.schema.types.operations import Operation
+from graph_api.schema.types.run_lists import runs_of
+from graph_api.store import graph
+
+
+@strawberry.type(description="A library, vendor or person that publishes implementations.")
+class Project(Node):
+    slug: str = stored("slug", "Its short, stable name.")
+    name: str = derived(
+        lambda project: project["name"] or project["slug"],
+        "Its display name; the slug while nothing else is known.",
+        needs=["name", "slug"],
+    )
+    digest: Digest | None = stored("digest", "The digest of its manifest; null while it has none.")
+    manifest: JSON | None = from_manifest(lambda manifest: manifest, "Its manifest; null while it has none.")
+    repository: str | None = from_spec("repository", "Where its code is.")
+    homepage: str | None = from_spec("homepage", "Its home page.")
+    implementations: names.ImplementationConnection = linked_back(
+        graph.IMPLEMENTATION_PROJECT, "What it has published."
+    )
+    runs: names.RunConnection = runs_of(graph.PROJECT, "The runs of its implementations.")
+
+
+def _source_code(source: dict[str, Any]) -> dict[str, Any]:
+    return {"digest": source["contentDigest"], "role": "source"}
+
+
+@strawberry.type(description="One revision of the code for an operation. A null field was not published.")
+class Implementation(Node, Manifested):
+    project: Project | None = link(graph.IMPLEMENTATION_PROJECT, "Who published it.")
+    operation: Operation | None = link(graph.IMPLEMENTATION_OPERATION, "What it says that it computes.")
+    revision: str | None = stored("revision", "Its commit, or else its version.")
+    license: str | None = stored("license", "Its licence as concluded, or else as declared.")
+    repository: str | None = from_spec("projectRevision.repository", "Where its code is.")
+    commit: str | None = from_spec("projectRevision.commit", "The commit in that repository.")
+    language: str | None = from_spec("callable.language", "What it is written in.")
+    path: str | None = from_spec("callable.path", "Its place in the repository.")
+    symbol: str | None = from_spec("callable.symbol", "Its entry point.")
+    interface: str | None = from_spec("callable.interface", "How it is called.")
+    file_name: str | None = from_spec("source.fileName", "The name of its source file.")
+    source_code: Artifact | None = from_spec("source", "Its source file.", _source_code)
+    architectures: list[str] | None = from_spec("support.hardwareArchitectures", "The GPU architectures it supports.")
+    dtypes: list[str] | None = from_spec("support.dtypes", "The element types it supports.")
+    runs: names.RunConnection = runs_of(graph.IMPLEMENTATION, "Its runs.")

@@ -1,0 +1,8 @@
+"""The ways to write."""
+
+import strawberry
+
+
+@strawberry.type
+class Mutation:
+    pass

@@ -1,0 +1,99 @@
+"""The filter that every list of runs takes, and the field that pages one."""
+
+from collections.abc import Sequence
+from enum import Enum
+from typing import Any
+
+import strawberry
+
+from graph_api.schema.connections import key_after, keyset_connection
+from graph_api.schema.execution.context import Context
+from graph_api.schema.fields import Arguments, argument
+from graph_api.schema.scalars import DateTime
+from graph_api.store import graph
+from graph_api.store.graph import Kind
+from graph_api.store.reading import runs
+from graph_api.store.reading.shapes import Record, Seek
+
+
+def described(value: Any, description: str) -> Any:
+    return strawberry.enum_value(value, description=description)
+
+
+@strawberry.enum(description="How a run ended, as its source reported it. Only a passed run is ranked.")
+class RunStatus(Enum):
+    PASSED = described("passed", "It ran, and its source accepted the result.")
+    INCORRECT_SHAPE = described("incorrect_shape", "Its output had the wrong shape.")
+    INCORRECT_DTYPE = described("incorrect_dtype", "Its output had the wrong element type.")
+    INCORRECT_NUMERICAL = described("incorrect_numerical", "Its output was outside the tolerance.")
+    COMPILE_ERROR = described("compile_error", "It did not build.")
+    RUNTIME_ERROR = described("runtime_error", "It failed while running.")
+    TIMEOUT = described("timeout", "It ran out of time.")
+    RESOURCE_EXCEEDED = described("resource_exceeded", "It ran out of memory or another resource.")
+    INVALID_REFERENCE = described("invalid_reference", "The reference that it was checked against failed.")
+    POLICY_VIOLATION = described("policy_violation", "It broke the benchmark's rules.")
+    SUSPECTED_REWARD_HACK = described("suspected_reward_hack", "It seems to game the harness.")
+    INCOMPLETE_EVIDENCE = described("incomplete_evidence", "Too little was recorded to accept it.")
+    REVOKED = described("revoked", "Its source withdrew it.")
+
+
+@strawberry.enum(description="How far a run can be checked, weakest first. Community attestations never change it.")
+class EvidenceLevel(Enum):
+    REPORTED = described(0, "Its source says so.")
+    REPRODUCIBLE = described(1, "The code and raw evidence are available.")
+    VERIFIED = described(2, "A runner's signed, controlled rerun passed.")
+    REPLICATED = described(3, "The controlled reruns of two runners passed.")
+
+
+def _optional(description: str) -> Any:
+    return strawberry.field(default=strawberry.UNSET, description=description)
+
+
+@strawberry.input(description="Conditions on runs. They combine with AND.")
+class RunFilter:
+    gpu: str | None = _optional("A model (`H100`: every variant) or a full name (`NVIDIA H100 PCIe`), in any case.")
+    source: str | None = _optional("The slug of the source that reported the run.")
+    external_id: str | None = _optional("The source's own id of the run, exactly.")
+    upstream_url: str | None = _optional("The `url` of one of the run's origins, exactly.")
+    project: str | None = _optional("The slug of the implementation's project.")
+    operation_family: str | None = _optional("The family of the workload's operation, such as `gemm`.")
+    status: RunStatus | None = _optional("How the run ended.")
+    min_evidence: EvidenceLevel | None = _optional("The weakest evidence level to include.")
+    observed_after: DateTime | None = _optional("Observed later than this.")
+    observed_before: DateTime | None = _optional("Observed earlier than this.")
+
+
+FILTER = argument("filter", RunFilter | None, "Which runs to include.")
+
+
+def filter_of(given: Arguments) -> runs.RunFilter:
+    wanted = given.get("filter")
+    if not wanted:
+        return runs.NO_FILTER
+    status, evidence = wanted.get("status"), wanted.get("minEvidence")
+    return runs.RunFilter(
+        gpu=wanted.get("gpu"),
+        source=wanted.get("source"),
+        external_id=wanted.get("externalId"),
+        url=wanted.get("upstreamUrl"),
+        project=wanted.get("project"),
+        family=wanted.get("operationFamily"),
+        status=status and status.value,
+        min_evidence=evidence and evidence.value,
+        observed_after=wanted.get("observedAfter"),
+        observed_before=wanted.get("observedBefore"),
+    )
+
+
+def runs_of(parent: Kind | None, description: str) -> Any:
+    def seek(given: Arguments, limit: int) -> Seek:
+        return runs.runs_page(parent, filter_of(given), key_after(given, "run"), limit)
+
+    async def totals(parents: Sequence[Record], given: Arguments, context: Context) -> list[int]:
+        keys = [each[parent.key] if parent else None for each in parents]
+        counts = await runs.count_runs(context.view, parent, keys, filter_of(given))
+        return [counts[key] for key in keys]
+
+    description += " Newest observation first, never by value: values compare only inside a group."
+    needs = [parent.key] if parent else []
+    return keyset_connection(graph.RUN, "run", seek, totals, description, needs=needs, arguments=[FILTER])

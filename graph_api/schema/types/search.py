@@ -1,0 +1,8 @@
+"""Search."""
+
+import strawberry
+
+
+@strawberry.type
+class SearchQuery:
+    pass

@@ -1,0 +1,72 @@
+"""The one traversal from a run to all that it rests on and came from."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from graph_api.store import graph
+from graph_api.store.graph import Kind, Link
+from graph_api.store.reading.lists import CORRECTIONS_OF_RUN, ORIGINS
+from graph_api.store.reading.shapes import Record, Shape
+from graph_api.store.reading.view import View
+
+NodeRef = tuple[str, str]  # label and key
+
+
+@dataclass
+class Lineage:
+    nodes: dict[NodeRef, None] = field(default_factory=dict)  # in the order met
+    edges: dict[tuple[NodeRef, str, NodeRef], None] = field(default_factory=dict)
+
+    def add(self, kind: Kind, record: Record) -> NodeRef:
+        """Adds a node with every neighbour that came with it."""
+        ref = kind.label, record[kind.key]
+        self.nodes[ref] = None
+        for link, neighbour in record.items():
+            if isinstance(link, Link) and neighbour:
+                ends = ref, self.add(link.end, neighbour)
+                start, end = reversed(ends) if link is graph.RUN_SUCCESSOR else ends
+                self.edges[start, link.type, end] = None
+        return ref
+
+
+def _following(kind: Kind, *paths: tuple[Link, ...]) -> Shape:
+    root = Shape(kind, {kind.key})
+    for path in paths:
+        shape = root
+        for link in path:
+            shape = shape.linked(link)
+            shape.properties.add(link.end.key)
+    return root
+
+
+_RUN = _following(
+    graph.RUN,
+    (graph.RUN_IMPLEMENTATION, graph.IMPLEMENTATION_PROJECT),
+    (graph.RUN_IMPLEMENTATION, graph.IMPLEMENTATION_OPERATION),
+    (graph.RUN_WORKLOAD, graph.WORKLOAD_OPERATION),
+    (graph.RUN_PROTOCOL,),
+    (graph.RUN_ENVIRONMENT, graph.ENVIRONMENT_GPU),
+    (graph.RUN_GROUP,),
+    (graph.RUN_SOURCE,),
+    (graph.RUN_SUCCESSOR,),
+)
+_RUN.lists = {
+    "origins": _following(graph.ORIGIN, (graph.ORIGIN_SNAPSHOT, graph.SNAPSHOT_PUBLISHER)),
+    "corrections": Shape(graph.CORRECTION, {"digest", "targetLabel", "target"}),
+}
+
+
+async def lineages_of(view: View, digests: Collection[str]) -> dict[str, Lineage]:
+    runs = await view.load(_RUN, digests, [ORIGINS, CORRECTIONS_OF_RUN])
+    return {digest: _lineage(run) for digest, run in runs.items()}
+
+
+def _lineage(run: Record) -> Lineage:
+    lineage = Lineage()
+    start = lineage.add(graph.RUN, run)
+    for origin in run["origins"]:
+        lineage.edges[start, "READ_FROM", lineage.add(graph.SNAPSHOT, origin[graph.ORIGIN_SNAPSHOT])] = None
+    for correction in run["corrections"]:
+        target = correction["targetLabel"], correction["target"]
+        lineage.edges[lineage.add(graph.CORRECTION, correction), "CORRECTS", target] = None
+    return lineage

@@ -1,0 +1,153 @@
+"""`graph-api import`."""
+
+import dataclasses
+import re
+import shutil
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from graph_api.cli.session import with_store
+from graph_api.cli.terminal import echo_json, one_line
+from graph_api.errors import ExpectedError
+from graph_api.importers.options import ImportOptions, flag
+
+if TYPE_CHECKING:
+    from graph_api.importers.files import UpstreamFile
+    from graph_api.importers.outcomes import Outcome, Refused
+    from graph_api.store.importing import Report
+
+_URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+_INTERRUPTED = 130
+_SECONDS_BETWEEN_LINES = 2  # of progress that goes to a file
+
+
+@click.command("import")
+@click.argument("inputs", metavar="PATH_OR_URL...", nargs=-1, required=True)
+@click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
+@click.option("--dry-run", is_flag=True, help="Report what would happen, and write nothing.")
+def command(inputs: Sequence[str], as_json: bool, dry_run: bool, **given: Any) -> None:
+    """Load benchmark files, folders or URLs. `-` is standard input.
+
+    The format is recognised and every digest is recomputed. Importing again adds nothing, so an import that was cut
+    short is finished by running it again. The exit status is 0 only if nothing was refused.
+    """
+    options = ImportOptions(**given)
+    try:
+        with _Progress() as progress:
+            from graph_api.store.importing import import_outcomes
+
+            outcomes = _outcomes([each for text in dict.fromkeys(inputs) for each in _input(text, options)], options)
+            report = with_store(lambda store: import_outcomes(store, outcomes, dry_run=dry_run, progress=progress.show))
+    except KeyboardInterrupt:
+        kept = "Nothing was written." if dry_run else "What was written stays. Run the same command again to finish."
+        click.echo(f"Interrupted. {kept}", err=True)
+        sys.exit(_INTERRUPTED)
+    if as_json:
+        echo_json(_document(report, dry_run))
+    else:
+        click.echo("\n".join(map(one_line, _lines(report, dry_run))))
+    sys.exit(1 if report.refused else 0)
+
+
+command.params += [
+    click.Option([flag(field.name)], multiple=field.default == (), help=field.metadata["help"])
+    for field in dataclasses.fields(ImportOptions)
+]
+
+
+def _input(text: str, options: ImportOptions) -> "Sequence[Path | UpstreamFile | Refused]":
+    from graph_api.importers.files import UpstreamFile
+    from graph_api.importers.links import without_secrets
+    from graph_api.importers.outcomes import Refused
+
+    if text == "-":
+        return [UpstreamFile.from_stream(click.get_binary_stream("stdin"))]
+    if not text:  # as a path it would be the current folder, and it is usually a variable that was never set
+        raise click.UsageError("Expected a path or a URL, found an empty argument.")
+    if not _URL.match(text):
+        return [Path(text)]
+    from graph_api.importers.fetching import fetch
+
+    name = without_secrets(text) or "the URL"
+    click.echo(f"Fetching {one_line(name)}", err=True)
+    try:
+        return fetch(text, options)
+    except ExpectedError as error:
+        return [Refused(name, None, error.code, error.message, error.field)]
+
+
+def _outcomes(
+    inputs: "Sequence[Path | UpstreamFile | Refused]", options: ImportOptions
+) -> "Iterator[Outcome | UpstreamFile]":
+    from graph_api.importers.outcomes import Refused
+    from graph_api.importers.reading import read_all
+
+    yield from (each for each in inputs if isinstance(each, Refused))
+    yield from read_all([each for each in inputs if not isinstance(each, Refused)], options)
+
+
+class _Progress:
+    """One line that is rewritten on a terminal, and a line now and then anywhere else."""
+
+    def __init__(self) -> None:
+        self._terminal = sys.stderr.isatty()
+        self._next_line = 0.0
+
+    def __enter__(self) -> "_Progress":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._terminal:
+            click.echo("\r\x1b[K", nl=False, err=True)
+
+    def show(self, report: "Report") -> None:
+        line = f"{report.new.total() + report.known.total():,} records so far"
+        if report.file:
+            line += f", {report.file.bytes_read / max(report.file.size, 1):.0%} of {one_line(report.file.name)}"
+        if self._terminal:
+            click.echo(f"\r{line[: shutil.get_terminal_size().columns - 1]}\x1b[K", nl=False, err=True)
+        elif time.monotonic() >= self._next_line:
+            self._next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
+            click.echo(line, err=True)
+
+
+def _totals(report: "Report") -> dict[str, int]:
+    return {
+        "new": report.new.total(),
+        "known": report.known.total(),
+        "skipped": report.skipped.total(),
+        "refused": report.refused,
+    }
+
+
+def _by_kind(report: "Report") -> dict[str, dict[str, int]]:
+    return {kind: {"new": report.new[kind], "known": report.known[kind]} for kind in sorted(report.new + report.known)}
+
+
+def _document(report: "Report", dry_run: bool) -> dict[str, Any]:
+    return _totals(report) | {
+        "byKind": _by_kind(report),
+        "skippedByReason": report.skipped,
+        "refusals": [dataclasses.asdict(refusal) for refusal in report.refusals],
+        "dryRun": dry_run,
+        "logSize": report.log_size,
+    }
+
+
+def _lines(report: "Report", dry_run: bool) -> Iterator[str]:
+    for refusal in report.refusals:
+        yield f"Refused {', '.join(filter(None, (refusal.file, refusal.place)))}: {refusal.message} [{refusal.code}]"
+    if unlisted := report.refused - len(report.refusals):
+        yield f"Refused {unlisted:,} more."
+    for reason, count in report.skipped.items():
+        yield f"Skipped {count:,}: {reason}"
+    if by_kind := _by_kind(report):
+        yield f"{'':<15}{'new':>10}{'known':>10}"
+        yield from (f"{kind:<15}{counts['new']:>10,}{counts['known']:>10,}" for kind, counts in by_kind.items())
+    totals = ", ".join(f"{count:,} {name}" for name, count in _totals(report).items())
+    yield f"{totals}. This was a dry run: nothing was written." if dry_run else f"{totals}."

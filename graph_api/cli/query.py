@@ -1,0 +1,68 @@
+"""`graph-api query`."""
+
+import os
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+import orjson
+
+from graph_api.cli.session import with_store
+from graph_api.cli.terminal import echo_json
+from graph_api.errors import ExpectedError
+
+if TYPE_CHECKING:
+    from graph_api.store.store import Store
+
+
+@click.command("query")
+@click.argument("operation", metavar="TEXT_OR_FILE")
+@click.option("--variables", metavar="JSON", default="{}", help="The operation's variables, as one JSON object.")
+@click.option("--operation-name", metavar="NAME", help="Which operation to run, if the text holds several.")
+@click.option("--as-of", metavar="SIZE_OR_TIME", help="Read at this log size or RFC 3339 time.")
+@click.option("--token", envvar="GRAPH_API_TOKEN", show_envvar=True, help="An API token. A mutation needs one.")
+def command(operation: str, variables: str, operation_name: str | None, as_of: str | None, token: str | None) -> None:
+    """Run one GraphQL operation and print the JSON answer. `-` is standard input.
+
+    The exit status is 1 if the answer holds errors, or a mutation's `userErrors`.
+    """
+    text, given = _text_of(operation), _variables_of(variables)
+
+    async def ask(store: "Store") -> Any:
+        from graph_api.schema.engine import Engine, Request
+
+        caller = None
+        if token:
+            from graph_api.store.tokens import caller_of
+
+            caller = await caller_of(store, token)
+        return orjson.loads((await Engine(store).answer(Request(text, given, operation_name, as_of, caller))).body)
+
+    answer = with_store(ask)
+    echo_json(answer)
+    payloads = [each for each in (answer.get("data") or {}).values() if isinstance(each, dict)]
+    sys.exit(1 if "errors" in answer or any(payload.get("userErrors") for payload in payloads) else 0)
+
+
+def _text_of(operation: str) -> str:
+    if "{" in operation and not os.path.exists(operation):  # noqa: PTH110 (Path.exists raises for a long text)
+        return operation
+    try:
+        with click.open_file(operation, encoding="utf-8-sig") as file:
+            return str(file.read())
+    except OSError as error:
+        message = f"Expected a GraphQL operation or a file with one, and cannot read {operation!r}: {error.strerror}."
+        raise ExpectedError("FILE_UNREADABLE", message) from None
+    except UnicodeDecodeError:
+        message = f"Expected UTF-8 text in {operation!r}, found other bytes. Save the file as UTF-8."
+        raise ExpectedError("ENCODING_INVALID", message) from None
+
+
+def _variables_of(text: str) -> dict[str, Any]:
+    try:
+        variables = orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        raise click.BadParameter(f"Expected JSON: {error}.", param_hint="--variables") from None
+    if not isinstance(variables, dict):
+        raise click.BadParameter('Expected a JSON object, such as {"ref": "3a3d8e7f"}.', param_hint="--variables")
+    return variables

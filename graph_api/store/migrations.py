@@ -3,6 +3,7 @@
 import secrets
 
 from graph_api.errors import ExpectedError
+from graph_api.settings import APPLICATION
 from graph_api.store.database import Database, Transaction
 from graph_api.store.statements import FOLDER, statement, statements_in
 
@@ -29,7 +30,7 @@ async def _apply(database: Database, version: int) -> None:
 
     async def finish(transaction: Transaction) -> None:
         for text in statements_in(f"migrations/{version}/data"):
-            await transaction.rows(text, epoch=secrets.randbits(48))
+            await transaction.rows(text, epoch=secrets.randbits(48), origin=f"{APPLICATION}/{secrets.token_hex(16)}")
         await transaction.rows(statement("writes/set_format"), format=version)
 
     try:

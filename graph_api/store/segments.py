@@ -5,7 +5,7 @@ from typing import Any
 
 import zstandard
 
-from graph_api.ledger.merkle import Frontier, leaf_hash
+from graph_api.ledger.merkle import HASH_SIZE, Frontier, leaf_hash
 from graph_api.times import micros_of
 
 TILE_HEIGHT = 8
@@ -37,3 +37,7 @@ def segments_of(leaves: Sequence[tuple[bytes, str]], frontier: Frontier) -> Iter
 
 def leaves_in(segment: bytes) -> list[bytes]:
     return zstandard.decompress(segment).split(b"\n")
+
+
+def hashes_in(packed: bytes | None) -> list[bytes]:
+    return [packed[start : start + HASH_SIZE] for start in range(0, len(packed), HASH_SIZE)] if packed else []

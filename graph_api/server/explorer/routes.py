@@ -1,0 +1,5 @@
+"""The explorer's pages and files."""
+
+from starlette.routing import BaseRoute
+
+ROUTES: list[BaseRoute] = []

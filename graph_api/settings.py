@@ -29,6 +29,15 @@ class Settings(BaseSettings):
     deadline_seconds: float = Field(default=10, gt=0)
     max_cost: int = Field(default=100_000, gt=0)
 
+    allowed_hosts: str = ""  # comma-separated, as is the next
+    allowed_origins: str = ""
+    private_reads: bool = False
+    access_log: bool = False
+    max_body_mb: int = Field(default=16, gt=0)
+    max_in_flight: int = Field(default=512, gt=0)
+    max_subscriptions: int = Field(default=1000, gt=0)
+    writes_per_minute: int = Field(default=6000, ge=0)
+
 
 def read_settings() -> Settings:
     try:

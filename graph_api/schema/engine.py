@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -28,7 +28,9 @@ from graph_api.store.reading.view import View
 from graph_api.store.store import Store
 
 _DOCUMENT_CHARACTERS = 500_000  # of the operations whose plans are kept
-_ENTRY_BYTES = 600  # what Python spends on a cached answer beside its key and body
+_ENTRY_BYTES = 900  # what Python spends on a cached answer beside its key and body
+# Refusals that must not wait for the database, or tell a stranger anything about it.
+_WITHOUT_POSITION = {"DATABASE_UNAVAILABLE", "DEADLINE_EXCEEDED", "OVERLOADED", "UNAUTHENTICATED", "HOST_NOT_ALLOWED"}
 
 
 class Request(NamedTuple):
@@ -38,11 +40,13 @@ class Request(NamedTuple):
     as_of: str | None = None  # a log size or an RFC 3339 time
     caller: Caller | None = None
     read_only: bool = False  # it came by a route that must not change anything
+    admit_writes: Callable[[int], None] | None = None  # told how many mutation fields are about to run; may refuse
 
 
 class Answer(NamedTuple):
     body: bytes
     refusal: str | None = None  # the error code, if the request was refused whole and the body has no `data`
+    forms: dict[str, bytes] | None = None  # of a cached answer: where a transport keeps what it derives from `body`
 
 
 class _Kept(NamedTuple):
@@ -67,6 +71,7 @@ class Engine:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.settings = store.settings
+        self.cache_hits = 0
         self.answers: LRUCache[Hashable, _Kept] = LRUCache(self.settings.cache_mb * 2**20, lambda kept: kept.size)
         self._documents: LRUCache[Hashable, Document] = LRUCache(_DOCUMENT_CHARACTERS, lambda each: each.size + 500)
 
@@ -76,12 +81,13 @@ class Engine:
             key = _key(request) if self.answers.maxsize else None
             kept = self.answers.get(key) if key else None
             reader = self.store.reader
-            if kept and kept.holds_at(reader.latest) and kept.holds_at(await reader.head()):
-                return kept.answer
-            prepared = self.prepare(request)
-            if prepared.plan.kind is OperationType.SUBSCRIPTION:
-                raise ExpectedError("WRONG_TRANSPORT", "Send subscriptions over WebSocket or server-sent events.")
             async with asyncio.timeout(self.settings.deadline_seconds):
+                if kept and kept.holds_at(reader.latest) and kept.holds_at(await reader.head()):
+                    self.cache_hits += 1
+                    return kept.answer
+                prepared = self.prepare(request)
+                if prepared.plan.kind is OperationType.SUBSCRIPTION:
+                    raise ExpectedError("WRONG_TRANSPORT", "Send subscriptions over WebSocket or server-sent events.")
                 return await self._run(request, prepared, key)
         except Exception as error:
             return await self.refusal(error)
@@ -118,7 +124,7 @@ class Engine:
     async def refusal(self, error: Exception) -> Answer:
         errors = errors_of_request(error)
         code, size = errors[0]["extensions"]["code"], None
-        if code not in ("DATABASE_UNAVAILABLE", "DEADLINE_EXCEEDED"):
+        if code not in _WITHOUT_POSITION:
             with suppress(Exception):
                 size = (await asyncio.wait_for(self.store.reader.head(), 1)).size
         return Answer(_json({"errors": errors, "extensions": {"logSize": size}}), code)
@@ -128,14 +134,18 @@ class Engine:
         position = await position_of(request.as_of, plan, context)
         if plan.kind is OperationType.MUTATION and position is not None:
             raise ExpectedError("POSITION_INVALID", "A mutation writes at the head. Leave out `asOf` and cursors.")
+        if plan.kind is OperationType.MUTATION and request.admit_writes:
+            request.admit_writes(len(plan.root.steps))
         view = context.view = View(self.store.reader, position)
         answer, clean = await self.respond(prepared, await fetch_root(plan, context))
         if key and clean and plan.kind is OperationType.QUERY and view.head:
             # A time may still lie ahead, so only a size or a cursor pins an answer.
             pinned = position is not None and (request.as_of is None or request.as_of.isdigit())
             minute = int(context.now.timestamp()) // 60 if plan.reads_clock else None
-            size = len(answer.body) + len(request.query) + len(str(request.variables)) + _ENTRY_BYTES
+            with_forms = len(answer.body) * 3 // 2
+            size = with_forms + len(request.query) + len(str(request.variables)) + _ENTRY_BYTES
             if size <= self.answers.maxsize // 4 and (pinned or view.size == view.head.size):
+                answer = Answer(answer.body, None, {})
                 self.answers[key] = _Kept(answer, view.head, pinned, minute, size)
         return answer
 

@@ -1,0 +1,201 @@
+"""The ASGI application of one worker."""
+
+import asyncio
+import gc
+import logging
+import re
+import secrets
+from collections.abc import AsyncIterator, Awaitable
+from contextlib import asynccontextmanager
+from itertools import count
+from time import perf_counter
+from typing import NamedTuple
+
+import psutil
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import Route
+from starlette.types import Message, Receive, Scope, Send
+
+from graph_api.errors import ExpectedError
+from graph_api.server.explorer.routes import ROUTES
+from graph_api.server.graphql_http import serve_http
+from graph_api.server.logs import REQUEST_ID
+from graph_api.server.metrics import Metrics
+from graph_api.server.responses import SMALLEST_COMPRESSED, Headers, send_refusal
+from graph_api.server.service import Service
+from graph_api.server.sites import Sites
+from graph_api.server.write_limit import WriteLimit
+from graph_api.settings import Settings
+from graph_api.store.address import BoltAddress
+from graph_api.store.store import open_store
+
+_READY_SECONDS = 2
+_GIVEN_ID = re.compile(rb"[\w.:-]{1,64}")
+_EXPOSED = (b"access-control-expose-headers", b"ETag, Retry-After, X-Request-Id")
+_NO_STORE = {"cache-control": "no-store"}
+
+logger = logging.getLogger(__name__)
+
+
+class Shared(NamedTuple):
+    """Made once, before the workers fork."""
+
+    settings: Settings
+    address: BoltAddress
+    sites: Sites
+    metrics: Metrics
+    write_limit: WriteLimit
+
+
+class App:
+    """Checks the host, adds CORS headers and a request id, and counts. `/graphql` then bypasses Starlette's router."""
+
+    service: Service
+
+    def __init__(self, shared: Shared, worker: int) -> None:
+        self._shared = shared
+        self._sites = shared.sites
+        self._meter = shared.metrics.meter(worker)
+        self._access_log = shared.settings.access_log
+        self._ids = map((secrets.token_hex(6).encode() + b"-%x").__mod__, count())
+        routes = [
+            Route("/healthz", self._health),
+            Route("/readyz", self._readiness),
+            Route("/metrics", self._metrics),
+            Route("/checkpoint", self._checkpoint),
+            *ROUTES,
+        ]
+        self._starlette = Starlette(
+            routes=routes,
+            middleware=[Middleware(GZipMiddleware, minimum_size=SMALLEST_COMPRESSED, compresslevel=5)],
+            exception_handlers={404: _not_routed, 405: _not_routed},
+            lifespan=self._lifespan,
+        )
+        # Without Starlette's outermost layer, which would answer an exception with a 500 that has no code.
+        self._routed = self._starlette.build_middleware_stack().app  # type: ignore[attr-defined]
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            await self._http(scope, receive, send)
+        elif scope["type"] == "lifespan":
+            await self._starlette(scope, receive, send)
+
+    async def _http(self, scope: Scope, receive: Receive, send: Send) -> None:
+        started = perf_counter()
+        headers: Headers = dict(scope["headers"])
+        host, origin = headers.get(b"host", b""), headers.get(b"origin")
+        added = [(b"x-request-id", self._identify(headers))]
+        shared = origin is not None and self._sites.shares_with(origin, host)
+        if origin and shared:
+            added += (b"access-control-allow-origin", origin), _EXPOSED
+        graphql = scope["path"] == "/graphql"
+        if not graphql:
+            added.append((b"vary", b"Origin"))
+        status = 0
+
+        def send_on(message: Message) -> Awaitable[None]:
+            nonlocal status
+            if not status:
+                status = message["status"]
+                message["headers"] = [*message["headers"], *added]
+                self._record(scope, status, perf_counter() - started, graphql)
+            return send(message)
+
+        try:
+            if not self._sites.serves(host):
+                raise ExpectedError("HOST_NOT_ALLOWED", "To serve this name, list it in GRAPH_API_ALLOWED_HOSTS.")
+            if origin and scope["method"] == "OPTIONS":
+                await _preflight(headers, shared)(scope, receive, send_on)
+            elif graphql:
+                await serve_http(self.service, scope, headers, receive, send_on)
+            else:
+                await self._routed(scope, receive, send_on)
+        except Exception as error:
+            if status:
+                raise
+            await send_refusal(send_on, self.service, await self.service.engine.refusal(error))
+
+    def _identify(self, headers: Headers) -> bytes:
+        given = headers.get(b"x-request-id")
+        request_id = given if given and _GIVEN_ID.fullmatch(given) else next(self._ids)
+        REQUEST_ID.set(request_id)
+        return request_id
+
+    def _record(self, scope: Scope, status: int, seconds: float, graphql: bool) -> None:
+        self._meter.count(status)
+        if graphql:
+            self._meter.time(seconds)
+        # A line for each request that is turned away would add to the overload.
+        if self._access_log or (status >= 400 and status not in (429, 503)):
+            fields = {"method": scope["method"], "path": scope["path"][:200], "status": status}
+            logger.info("Request", extra={"fields": fields | {"ms": round(seconds * 1000, 1)}})
+
+    @asynccontextmanager
+    async def _lifespan(self, _: Starlette) -> AsyncIterator[None]:
+        async with open_store(self._shared.address, self._shared.settings) as store:
+            self.service = Service(store, self._shared.write_limit)
+            gc.collect()
+            gc.freeze()  # the schema and modules live for ever; no collection need walk them again
+            yield
+
+    def sample(self) -> None:
+        service = self.service
+        self._meter.sample(
+            {
+                "cache_hits": service.engine.cache_hits,
+                "neo4j_reads": service.store.database.round_trips,
+                "shed": service.shed,
+                "in_flight": service.in_flight,
+                "cache_bytes": service.engine.answers.currsize,
+                "resident_bytes": psutil.Process().memory_info().rss,
+            }
+        )
+
+    async def _health(self, _: Request) -> Response:
+        return JSONResponse({"status": "ok"}, headers=_NO_STORE)
+
+    async def _readiness(self, _: Request) -> Response:
+        try:
+            await asyncio.wait_for(self.service.store.reader.head(), _READY_SECONDS)
+        except TimeoutError:
+            raise ExpectedError("DATABASE_UNAVAILABLE", f"Neo4j did not answer in {_READY_SECONDS} s.") from None
+        return JSONResponse({"status": "ready"}, headers=_NO_STORE)
+
+    async def _metrics(self, request: Request) -> Response:
+        await self._admit(request)
+        self.sample()
+        return Response(generate_latest(self._shared.metrics), media_type=CONTENT_TYPE_PLAIN_0_0_4, headers=_NO_STORE)
+
+    async def _checkpoint(self, request: Request) -> Response:
+        from graph_api.store.log_key import checkpoint
+
+        await self._admit(request)
+        text = await asyncio.wait_for(checkpoint(self.service.store), self.service.settings.deadline_seconds)
+        return PlainTextResponse(text, headers=_NO_STORE)
+
+    async def _admit(self, request: Request) -> None:
+        if self.service.settings.private_reads:
+            await self.service.client(dict(request.headers.raw).get(b"authorization"))
+
+
+async def _not_routed(_: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException) and error.status_code == 405:
+        raise ExpectedError("METHOD_NOT_ALLOWED", "This path is read by GET. Send operations to /graphql.")
+    raise ExpectedError("PATH_NOT_FOUND", "Nothing is served at this path. The API is at /graphql.")
+
+
+def _preflight(headers: Headers, shared: bool) -> Response:
+    if not shared:
+        raise ExpectedError("ORIGIN_NOT_ALLOWED", "To let this site read, list it in GRAPH_API_ALLOWED_ORIGINS.")
+    allowed = {
+        "access-control-allow-methods": "GET, HEAD, POST",
+        "access-control-allow-headers": headers.get(b"access-control-request-headers", b"").decode("latin-1"),
+        "access-control-max-age": "7200",
+    }
+    return Response(status_code=204, headers=allowed)

@@ -1,0 +1,85 @@
+"""What every transport shares in one worker: who may ask, how much at once, and the engine that answers."""
+
+import asyncio
+from functools import partial
+from typing import Any, NamedTuple
+
+from graph_api.errors import ExpectedError
+from graph_api.policy.roles import Caller
+from graph_api.schema.engine import Answer, Engine, Request
+from graph_api.server.parameters import Queries
+from graph_api.server.write_limit import WriteLimit
+from graph_api.store.store import Store
+
+MOST_ANONYMOUS_BYTES = 2**20  # only `publish` needs more
+
+
+class Client(NamedTuple):
+    token: str | None = None
+    caller: Caller | None = None
+
+
+ANONYMOUS = Client()
+
+
+class Service:
+    def __init__(self, store: Store, write_limit: WriteLimit) -> None:
+        self.store = store
+        self.settings = store.settings
+        self.engine = Engine(store)
+        self.write_limit = write_limit
+        self.in_flight = 0
+        self.shed = 0
+        self._queries = Queries()
+
+    async def client(self, authorization: bytes | None) -> Client:
+        if not authorization:
+            if self.settings.private_reads:
+                raise ExpectedError("UNAUTHENTICATED", "This server is private. Send `Authorization: Bearer TOKEN`.")
+            return ANONYMOUS
+        scheme, _, token = authorization.decode("latin-1").partition(" ")
+        if scheme.lower() != "bearer":
+            raise ExpectedError("UNAUTHENTICATED", "Expected `Authorization: Bearer TOKEN`.")
+        token = token.strip()
+        from graph_api.store.tokens import caller_of
+
+        self._enter()
+        try:
+            async with asyncio.timeout(self.settings.deadline_seconds):
+                caller = await caller_of(self.store, token)
+        finally:
+            self.in_flight -= 1
+        if caller is None:
+            raise ExpectedError("UNAUTHENTICATED", "The token is unknown or revoked.")
+        return Client(token, caller)
+
+    def most_bytes(self, client: Client) -> int:
+        return self.settings.max_body_mb * 2**20 if client.caller else MOST_ANONYMOUS_BYTES
+
+    def too_large(self) -> ExpectedError:
+        message = f"Expected a request of at most 1 MiB, or {self.settings.max_body_mb} MiB with a token."
+        return ExpectedError("BODY_TOO_LARGE", f"{message} Load large files with `graph-api import`.")
+
+    def request(self, parameters: dict[str, Any], as_of: str | None, client: Client, read_only: bool) -> Request:
+        return Request(
+            self._queries.text_of(parameters),
+            parameters.get("variables"),
+            parameters.get("operationName") or None,
+            as_of,
+            client.caller,
+            read_only,
+            partial(self.write_limit.admit, client.token) if client.token else None,
+        )
+
+    async def answer(self, request: Request) -> Answer:
+        self._enter()
+        try:
+            return await self.engine.answer(request)
+        finally:
+            self.in_flight -= 1
+
+    def _enter(self) -> None:
+        if self.in_flight >= self.settings.max_in_flight:
+            self.shed += 1
+            raise ExpectedError("OVERLOADED", "The server is at capacity. Send this again in a second.")
+        self.in_flight += 1

@@ -1,0 +1,57 @@
+"""A real `graph-api serve` process on a free port."""
+
+import re
+import subprocess
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+
+from tests.support.commands import GRAPH_API, environment
+
+
+class Server:
+    def __init__(self, process, url, banner, log_file, http):
+        self.process = process
+        self.url = url  # such as http://127.0.0.1:40123
+        self.banner = banner
+        self.http = http  # an httpx.Client for `url`
+        self._log_file = log_file
+
+    def post(self, query, variables=None, *, token=None, headers=None, **url_parameters):
+        headers = (headers or {}) | ({"authorization": f"Bearer {token}"} if token else {})
+        body = {"query": query, "variables": variables}
+        return self.http.post("/graphql", json=body, headers=headers, params=url_parameters)
+
+    def data(self, query, variables=None, **options):
+        answer = self.post(query, variables, **options).json()
+        assert "errors" not in answer, answer["errors"]
+        return answer["data"]
+
+    def log(self):
+        return self._log_file.read_text()
+
+
+@contextmanager
+def serving(settings, *arguments, **variables):
+    """Joins the Neo4j of a server fixture's `settings`. `variables` are settings without their GRAPH_API_ prefix."""
+    command = [GRAPH_API, "serve", "--port", "0", *map(str, arguments)]
+    with tempfile.NamedTemporaryFile() as log:
+        env, log_file = environment(settings, **variables), Path(log.name)
+        with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=log, text=True) as process:
+            try:
+                banner = ""
+                while not (found := re.search(r"^Serving (http://\S+)/graphql", banner, re.MULTILINE)):
+                    line = process.stdout.readline()
+                    assert line, f"The server did not start: {log_file.read_text()}"
+                    banner += line
+                with httpx.Client(base_url=found[1], timeout=60, trust_env=False) as http:
+                    http.get("/healthz").raise_for_status()
+                    yield Server(process, found[1], banner, log_file, http)
+            finally:
+                process.terminate()
+                try:
+                    process.wait(60)
+                finally:
+                    process.kill()

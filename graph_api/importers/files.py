@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import io
+import re
 import shutil
 import tempfile
 import weakref
@@ -11,12 +12,12 @@ from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, Self, cast
-from urllib.parse import urlsplit
 
 import zstandard
 
 from graph_api.errors import ExpectedError
-from graph_api.importers.links import public_url
+from graph_api.importers.links import without_secrets
+from graph_api.ledger.facts import SourceFact
 
 Compression = Literal["zstd", "gzip"]
 
@@ -44,8 +45,9 @@ class UpstreamFile:
         self.name = (Path(name).name if Path(name).is_absolute() else name).encode(errors="replace").decode()
         self.size = size
         self.path = path  # for importers that look at a file's surroundings; it never goes into a fact
-        self.url = _without_query(url)
+        self.url = without_secrets(url)
         self.commit = commit
+        self.publisher: SourceFact | None = None  # set by an importer that knows the file for a published one
         self.bytes_read = 0  # how far, out of `size`, the importer has come
 
     @classmethod
@@ -109,6 +111,13 @@ class UpstreamFile:
         with self.unpacked() as stream:
             return stream.read(HEAD_BYTES)
 
+    def opens_with(self, mark: re.Pattern[bytes]) -> bool:
+        """Whether `mark` is found in the head. A file that cannot be read has no mark, and is reported later."""
+        try:
+            return bool(mark.search(self.head()))
+        except (ExpectedError, OSError):
+            return False
+
     def content(self, limit: int) -> bytes:
         """The whole unpacked file, for formats that cannot be read in pieces."""
         with self.unpacked(progress=True) as stream:
@@ -143,12 +152,6 @@ class UpstreamFile:
             except (EOFError, gzip.BadGzipFile, zlib.error, zstandard.ZstdError) as error:
                 message = f"The {self.compression} data is damaged or cut short ({error}). Fetch the file again."
                 raise ExpectedError("FILE_DAMAGED", message) from None
-
-
-def _without_query(url: str | None) -> str | None:
-    """The query of a download link often holds a token."""
-    public = public_url(url)
-    return urlsplit(public)._replace(query="", fragment="").geturl() if public else None
 
 
 def _plain_chunks(stream: BinaryIO | gzip.GzipFile) -> Iterator[bytes]:

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
+from graph_api.importers.options import ImportOptions
 from graph_api.importers.outcomes import Outcome, Refused
+from graph_api.ledger.facts import Origin
 
-
-@dataclass(frozen=True, slots=True)
-class ImportOptions:
-    observed_at: str | None = None  # a UTC time in RFC 3339, for formats that record none
+# An importer yields a file to have it kept as a snapshot, before the first fact that rests on it.
+Outcomes = Iterable[Outcome | UpstreamFile]
+# Reads the record at an origin again, from its file and its companions, in the order of `reading["companions"]`.
+Rereader = Callable[[UpstreamFile, Origin, Sequence[UpstreamFile], ImportOptions], Outcomes]
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,8 +26,9 @@ class FileImporter:
     name: str
     version: str
     recognises: Callable[[UpstreamFile, bytes], bool]
-    read: Callable[[UpstreamFile, ImportOptions], Iterable[Outcome]]
+    read: Callable[[UpstreamFile, ImportOptions], Outcomes]
     publisher: str | None = None  # a source's slug
+    again: Rereader | None = None  # without one, the whole file is read again
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,8 +36,9 @@ class Reading:
     """Files that are read together. All become snapshots before the first fact. Readings may share files."""
 
     files: Sequence[UpstreamFile]  # the first is blamed if `outcomes` raises `ExpectedError`
-    outcomes: Iterable[Outcome]  # lazy
+    outcomes: Outcomes  # lazy
     publisher: str | None = None
+    also_claims: Sequence[UpstreamFile] = ()  # left to this reading, which yields those that it uses
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +52,7 @@ class SetImporter:
     name: str
     version: str
     claim: Callable[[Sequence[UpstreamFile], ImportOptions], Iterable[Reading]]
+    again: Rereader
 
 
 class LineError(ExpectedError):

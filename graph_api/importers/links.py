@@ -25,6 +25,12 @@ def public_url(url: str | None) -> str | None:
     return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
 
 
+def without_secrets(url: str | None) -> str | None:
+    """`public_url`, also without its query, which in a download link often holds a token."""
+    public = public_url(url)
+    return urlsplit(public)._replace(query="", fragment="").geturl() if public else None
+
+
 def repository_url(reference: Mapping[str, Any], path: str | None = None) -> str | None:
     """The page of a `{repository, commit}` object, pinned to the commit on hosts whose addresses we know."""
     url, commit = public_url(reference.get("repository")), reference.get("commit")
@@ -51,7 +57,10 @@ def run_url(
     """The run's own link, else its implementation's, its source's or its harness's."""
     if url := own_url(run) or implementation_url or source_url:
         return url
-    harnesses = [run.spec.get("evidence", {}).get("harness", {}), protocol.spec["harness"] if protocol else {}]
+    harnesses: list[Mapping[str, Any]] = [
+        run.spec.get("evidence", {}).get("harness", {}),
+        protocol.spec["harness"] if protocol else {},
+    ]
     return _first(map(repository_url, harnesses)) or SOURCE_PAGES.get(run.spec.get("sourceNative", {}).get("source"))
 
 

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
-from graph_api.importers.formats import FILE_IMPORTERS, SET_IMPORTERS
-from graph_api.importers.importer import FileImporter, ImportOptions, Reading, SetImporter, refusal
+from graph_api.importers.formats import FILE_IMPORTERS, SET_IMPORTERS, TABLE_IMPORTER
+from graph_api.importers.importer import FileImporter, Reading, SetImporter, refusal
+from graph_api.importers.native.table import TABLE_OPTIONS
+from graph_api.importers.options import ImportOptions
 from graph_api.importers.outcomes import Outcome, Refused, Skipped
 from graph_api.ledger.facts import SnapshotFact
 
@@ -37,7 +39,7 @@ def read_all(inputs: Sequence[Path | UpstreamFile], options: ImportOptions) -> I
     for importer in SET_IMPORTERS:
         claimed: set[UpstreamFile] = set()
         for reading in importer.claim(files, options):
-            claimed.update(reading.files)
+            claimed.update(reading.files, reading.also_claims)
             yield from _with_snapshots(importer, reading, announced)
         files = [file for file in files if file not in claimed]
     for file in files:
@@ -78,6 +80,11 @@ def _read_alone(
     try:
         head = file.head()
         importer = next((importer for importer in FILE_IMPORTERS if importer.recognises(file, head)), None)
+        if importer is None and named and options.value_column and head.strip() and _is_utf8_text(head):
+            importer = TABLE_IMPORTER  # whatever the file is called
+        if importer is TABLE_IMPORTER and not named and not options.value_column:
+            yield Skipped(f"tables, which need {TABLE_OPTIONS}")
+            return
         if importer is None:
             yield _unrecognised(file, head, named=named)
             return
@@ -91,18 +98,23 @@ def _read_alone(
 def _with_snapshots(
     importer: FileImporter | SetImporter, reading: Reading, announced: set[str]
 ) -> Iterator[Outcome | UpstreamFile]:
-    waiting = reading.files
+    waiting = list(reading.files)
     try:
         for file in reading.files:
             file.check_compression()
         for outcome in reading.outcomes:
+            if isinstance(outcome, UpstreamFile):
+                waiting.append(outcome)
+                continue
             if waiting and not isinstance(outcome, Refused | Skipped):
                 for file in waiting:
                     if file.digest not in announced:
                         announced.add(file.digest)
                         yield file
                         yield _snapshot(file, importer, reading.publisher)
-                waiting = ()
+                        if file.publisher:
+                            yield file.publisher
+                waiting = []
             yield outcome
         for file in reading.files:
             file.raw().close()  # raises if the file has changed since its digest was taken
@@ -121,7 +133,7 @@ def _snapshot(file: UpstreamFile, importer: FileImporter | SetImporter, publishe
         compression=file.compression,
         url=file.url,
         commit=file.commit,
-        publisher=publisher,
+        publisher=file.publisher.slug if file.publisher else publisher,
     )
 
 
@@ -135,7 +147,8 @@ def _unrecognised(file: UpstreamFile, head: bytes, *, named: bool) -> Refused | 
         message = "Expected UTF-8 text, plain or in zstd or gzip, found other bytes. Save the file as UTF-8."
         return Refused(file.name, None, "ENCODING_INVALID", message)
     known = ", ".join([importer.name for importer in FILE_IMPORTERS] + [importer.name for importer in SET_IMPORTERS])
-    return Refused(file.name, None, "FORMAT_UNKNOWN", f"Expected one of these formats, found none of them: {known}.")
+    message = f"Expected one of these formats, found none of them: {known}. If it is a table, give {TABLE_OPTIONS}."
+    return Refused(file.name, None, "FORMAT_UNKNOWN", message)
 
 
 def _is_utf8_text(head: bytes) -> bool:

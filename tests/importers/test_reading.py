@@ -78,7 +78,7 @@ def test_an_importer_can_claim_several_files(monkeypatch):
     def claim(files, options):
         yield Reading([file for file in files if file.name.endswith(".part")], [SourceFact("set")])
 
-    monkeypatch.setattr(reading, "SET_IMPORTERS", [SetImporter("parts", "1", claim)])
+    monkeypatch.setattr(reading, "SET_IMPORTERS", [SetImporter("parts", "1", claim, again=None)])
     outcomes = read(UpstreamFile.from_bytes(b"1", "a.part"), PAGE, UpstreamFile.from_bytes(b"2", "b.part"))
     assert [snapshot.importer for snapshot in outcomes.of(SnapshotFact)] == ["parts", "parts", "kernelindex-run-page"]
     assert (outcomes[4], outcomes.refused) == (SourceFact("set"), [])

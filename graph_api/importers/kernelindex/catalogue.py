@@ -3,13 +3,13 @@
 import re
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
-from graph_api.importers.importer import FileImporter, ImportOptions, refusal
+from graph_api.importers.importer import FileImporter, refusal
 from graph_api.importers.kernelindex import rows
 from graph_api.importers.kernelindex.records import (
     KERNELINDEX,
@@ -21,6 +21,7 @@ from graph_api.importers.kernelindex.records import (
     origin_of,
 )
 from graph_api.importers.links import SOURCE_PAGES, own_url, public_url, run_url
+from graph_api.importers.options import ImportOptions
 from graph_api.importers.outcomes import Outcome, Refused, Skipped
 from graph_api.importers.syntax.json_nodes import JsonNode, is_json_lines, json_lines
 from graph_api.ledger.facts import CorrectionFact, ManifestFact, Origin, SourceFact
@@ -67,6 +68,15 @@ def _is_synthetic(file: UpstreamFile, head: bytes) -> bool:
 def _read_synthetic(file: UpstreamFile, options: ImportOptions) -> Iterator[Outcome]:
     """A generated catalogue is not KernelIndex's: it gets neither that credit nor permalinks there."""
     yield from _Catalogue(file, permalinks=False).outcomes()
+
+
+def _again(
+    file: UpstreamFile, origin: Origin, companions: Sequence[UpstreamFile], options: ImportOptions
+) -> Iterator[Outcome]:
+    """Parses one line. A run's row holds all that its digest rests on."""
+    if node := next((node for node in json_lines(file) if str(node.line) == origin.locator), None):
+        row = _check_run(_check_line(node.value())["row"])
+        yield ManifestFact(RunRecords().parse(row["manifest"]).run, origin_of(file, node))
 
 
 class _Catalogue:
@@ -244,5 +254,5 @@ def _why_skipped(table: str) -> str:
     return f"rows of {shown(table)}, " + ("which is about model serving" if is_serving else "an unknown table")
 
 
-IMPORTER = FileImporter("kernelindex-export", "1", _recognises, _read, KERNELINDEX.slug)
-SYNTHETIC_IMPORTER = FileImporter("synthetic-export", "1", _is_synthetic, _read_synthetic, SYNTHETIC_SOURCE)
+IMPORTER = FileImporter("kernelindex-export", "1", _recognises, _read, KERNELINDEX.slug, _again)
+SYNTHETIC_IMPORTER = FileImporter("synthetic-export", "1", _is_synthetic, _read_synthetic, SYNTHETIC_SOURCE, _again)

@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
-from graph_api.importers.importer import FileImporter, ImportOptions, refusal
+from graph_api.importers.importer import FileImporter, refusal
 from graph_api.importers.kernelindex.records import (
     RUN_RECORD_KEYS,
     RunRecords,
@@ -17,6 +17,7 @@ from graph_api.importers.kernelindex.records import (
     with_keys,
 )
 from graph_api.importers.links import own_url, run_url
+from graph_api.importers.options import ImportOptions
 from graph_api.importers.outcomes import Outcome
 from graph_api.importers.syntax.json_nodes import json_documents
 from graph_api.importers.syntax.nodes import Node

@@ -9,10 +9,11 @@ from datetime import date
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
-from graph_api.importers.importer import FileImporter, ImportOptions, refusal
+from graph_api.importers.importer import FileImporter, refusal
 from graph_api.importers.kernelindex.documents import starts_as_data
 from graph_api.importers.kernelindex.records import KERNELINDEX, RunRecord, RunRecords, native, origin_of
 from graph_api.importers.links import run_url
+from graph_api.importers.options import ImportOptions
 from graph_api.importers.outcomes import Outcome
 from graph_api.importers.syntax.json_nodes import JsonNode, JsonScanner
 from graph_api.importers.syntax.nodes import decoded

@@ -5,7 +5,8 @@ import re
 from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 import orjson
@@ -14,6 +15,7 @@ from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
 from graph_api.importers.importer import LineError
 from graph_api.importers.syntax.nodes import Shape, decoded, duplicate_key
+from graph_api.manifests.validation import shown
 
 MAX_JSON_BYTES = 32 * 2**20  # of one document, or one line of JSON lines
 
@@ -21,6 +23,7 @@ _SHAPES: dict[bytes, Shape] = {b"{": "object", b"[": "list"}
 _SEPARATOR = re.compile(r"[ \t\r\n]*[,:]?[ \t\r\n]*")
 _BETWEEN_DOCUMENTS = re.compile(r"(?:[ \t\r\n]|\xef\xbb\xbf)*")
 _SCANNER = json.JSONDecoder(parse_int=len, parse_float=len)  # only finds where a value ends
+_TEXT_OR_CONSTANT = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|(NaN|-?Infinity)')
 _TOO_DEEP = "Expected JSON nested at most 250 levels deep, found more."
 
 
@@ -50,6 +53,22 @@ class JsonNode:
         except orjson.JSONEncodeError:
             raise LineError("NESTING_TOO_DEEP", _TOO_DEEP, self.line) from None
         return value
+
+    def python_value(self) -> Any:
+        """`value`, for files that Python wrote: its bare `NaN` and `Infinity` become text."""
+        return replace(self, written=_constants_quoted(self.written)).value()
+
+    def members(self, what: str) -> dict[str, "JsonNode"]:
+        self._expect("object", f"{what} as an object")
+        return dict(self.children())
+
+    def items(self, what: str) -> list["JsonNode"]:
+        self._expect("list", f"{what} as a list")
+        return [item for _, item in self.children()]
+
+    def _expect(self, shape: Shape, expected: str) -> None:
+        if self.shape != shape:
+            raise LineError("RECORD_INVALID", f"Expected {expected}, found {shown(self.python_value())}.", self.line)
 
     def children(self) -> Iterator[tuple[str, "JsonNode"]]:
         scanner = JsonScanner(self.written, self.start, self.line)
@@ -109,6 +128,16 @@ def json_documents(file: UpstreamFile) -> Iterator[JsonNode]:
     return JsonScanner(data).values(0, len(data), _BETWEEN_DOCUMENTS)
 
 
+def json_document(file: UpstreamFile, limit: int = MAX_JSON_BYTES) -> JsonNode:
+    """The value of a file that holds just one."""
+    data = file.content(limit)
+    documents = list(islice(JsonScanner(data).values(0, len(data), _BETWEEN_DOCUMENTS), 2))
+    if len(documents) != 1:
+        line, found = (documents[1].line, "a second") if documents else (1, "none")
+        raise LineError("JSON_INVALID", f"Expected one JSON value in the file, found {found}.", line)
+    return documents[0]
+
+
 def json_lines(file: UpstreamFile, *, progress: bool = True) -> Iterator[JsonNode]:
     """Each line that is not blank, not yet parsed."""
     offset = number = 0
@@ -132,9 +161,15 @@ def is_json_lines(file: UpstreamFile) -> bool:
 
 def _is_object(line: bytes) -> bool:
     try:
-        return line.startswith(b"{") and isinstance(orjson.loads(line), dict)
+        return line.startswith(b"{") and isinstance(orjson.loads(_constants_quoted(line)), dict)
     except orjson.JSONDecodeError:
         return False
+
+
+def _constants_quoted(text: bytes) -> bytes:
+    if b"NaN" not in text and b"Infinity" not in text:
+        return text
+    return _TEXT_OR_CONSTANT.sub(lambda found: b'"%b"' % found[1] if found[1] else found[0], text)
 
 
 def _refuse_duplicates(members: list[tuple[str, Any]]) -> None:

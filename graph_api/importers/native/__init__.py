@@ -1,0 +1,1 @@
+"""The files that benchmark tools write, and what their importers share."""

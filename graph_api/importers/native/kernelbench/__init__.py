@@ -1,0 +1,1 @@
+"""KernelBench: baseline timings and evaluation results, with the problems of their checkout."""

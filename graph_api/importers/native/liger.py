@@ -1,0 +1,138 @@
+"""Liger-Kernel's `all_benchmark_data.csv`. A run rests on its row alone, so an unchanged row keeps its digest."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from graph_api.errors import ExpectedError
+from graph_api.importers.files import UpstreamFile
+from graph_api.importers.importer import FileImporter, Outcomes
+from graph_api.importers.native.conversions import NANOSECONDS, hardware_of, instant, nanoseconds, present
+from graph_api.importers.native.parameters import add_problem, described, fitted, named_implementation
+from graph_api.importers.native.places import Places, Upstream, own_results
+from graph_api.importers.native.recording import Record, Recorder, Spec
+from graph_api.importers.native.table import cell_value, positive_number, row_records
+from graph_api.importers.options import ImportOptions
+from graph_api.importers.outcomes import Skipped
+from graph_api.importers.syntax.csv_rows import Table
+from graph_api.importers.syntax.json_nodes import JsonNode
+from graph_api.ledger.facts import Origin, SourceFact
+from graph_api.manifests.validation import shown
+
+_REPOSITORY = "https://github.com/linkedin/Liger-Kernel"
+UPSTREAM = Upstream(
+    SourceFact(
+        "liger-kernel-bench",
+        name="Liger-Kernel benchmarks",
+        url=_REPOSITORY,
+        license="BSD-2-Clause",
+        attribution="Liger-Kernel, copyright 2024 LinkedIn Corporation",
+    ),
+    _REPOSITORY,
+    "ead96b618e5c67bddc6a6e9bcb99bfe6b5ab661c",
+    {
+        "96cdaa6881367501589b3a3deef27a0e29892f67": "benchmark/data/all_benchmark_data.csv",
+        "ce8fae5dba50c8f3bb8a1534d08e1ab917be9958": "benchmark/data/all_benchmark_data_cutedsl.csv",
+    },
+)
+_OWN = own_results(UPSTREAM.source.slug, "Liger-Kernel's benchmark scripts")
+
+_NAMES = ("kernel_name", "kernel_provider", "x_name", "x_value")
+_QUANTILES = ("y_value_50", "y_value_20", "y_value_80")
+_CONFIG = "extra_benchmark_config_str"
+_COLUMNS = (
+    *(*_NAMES, *_QUANTILES, _CONFIG),
+    *("kernel_operation_mode", "metric_name", "metric_unit", "gpu_name", "timestamp", "liger_version"),
+)
+_HEADER = re.compile(rb"""(?:^|[\r\n,;\t|\xbf])[ "]*kernel[_ -]provider[ "]*[,;\t|\r\n]""", re.IGNORECASE)
+_PASSES = {
+    "forward": "the module forward pass",
+    "backward": "the backward pass of the module output given a random upstream gradient",
+    "full": "the forward pass plus the backward pass",
+    "no-grad-forward": "the module forward pass without gradients",
+    "": "a pass that the row does not name",
+}
+
+
+def _recognises(file: UpstreamFile, head: bytes) -> bool:
+    return bool(_HEADER.search(head) and re.search(rb"(?i)[,;\t|][ \"]*y[_ -]value[_ -]50", head))
+
+
+def _read(file: UpstreamFile, options: ImportOptions, only: str | None = None) -> Outcomes:
+    table = Table(file, _COLUMNS, _QUANTILES, options.decimal_mark)
+    source = UPSTREAM.source if Places(options).find(file, UPSTREAM) else _OWN
+    recorder = Recorder(IMPORTER.name, only)
+    yield from recorder.each(row_records(file, table), partial(_row, recorder, table, source, options))
+
+
+def _again(file: UpstreamFile, origin: Origin, companions: Sequence[UpstreamFile], options: ImportOptions) -> Outcomes:
+    return _read(file, options, origin.locator)
+
+
+def _row(recorder: Recorder, table: Table, source: SourceFact, options: ImportOptions, record: Record) -> None:
+    row = table.cells(record.row)
+    metric, unit, mode = (row[name].lower() for name in ("metric_name", "metric_unit", "kernel_operation_mode"))
+    if metric == "memory":
+        recorder.note(Skipped("Liger-Kernel memory rows"))
+        return
+    if metric != "speed" or unit not in NANOSECONDS:
+        message = f"Expected speed in a unit of time, or memory; found {shown(metric)} in {shown(unit)}."
+        raise ExpectedError("ROW_INVALID", message, ["metric_name"])
+    if empty := [name for name in _NAMES if not row[name]]:
+        raise ExpectedError("ROW_INVALID", "Expected a value, found an empty cell.", empty[:1])
+    median, p20, p80 = (nanoseconds(positive_number(table, row, name), unit) for name in _QUANTILES)
+    kernel, provider, version = row["kernel_name"], row["kernel_provider"], row["liger_version"] or None
+    parameters = _config(row[_CONFIG]) | {row["x_name"]: cell_value(table, row, "x_value")}
+    problem = add_problem(recorder, record, "Liger-Kernel", kernel, parameters)
+    is_liger = provider.lower().startswith("liger")  # the version is written on other providers' rows too
+    code = named_implementation(problem.operation, provider, present(version=version) if is_liger else {}, "python")
+    project = "Liger-Kernel" if is_liger else provider
+    gpu = row["gpu_name"] or options.gpu or ""
+    external_id = fitted("/".join([kernel, provider, mode, ",".join(described(parameters)), gpu]), 500)
+    run = {
+        "implementationDigest": recorder.add(
+            "ImplementationRevision", code, record, f"{kernel} · {provider}", project=project
+        ),
+        "workloadDigest": problem.workload,
+        "protocolDigest": recorder.add("BenchmarkProtocol", _protocol(mode), record, f"Liger-Kernel {mode}"),
+        "environmentDigest": recorder.environment(hardware_of(gpu), record),
+        "status": "passed",
+        "observedAt": instant(row["timestamp"], "timestamp"),
+        "timing": {"primaryStatistic": "median", "latencyNs": {"median": median}},
+        "measurements": [
+            {"metric": "latency", "unit": "ns", "statistic": statistic, "value": value}
+            for statistic, value in (("p20", p20), ("p80", p80))
+        ],
+        "sourceNative": {"source": UPSTREAM.source.slug, "benchmark": kernel, "externalId": external_id},
+    }
+    reading = {"options": options.given("gpu", "decimal_mark")}
+    title = f"{kernel} · {provider} · {mode} · {row['x_name']}={row['x_value']}"
+    recorder.run(run, record, title, source, reading=reading, labels={"liger_version": version})
+
+
+def _config(text: str) -> dict[str, Any]:
+    try:
+        config = JsonNode(text.encode() or b"{}", 0, 1).python_value()
+    except ExpectedError:
+        config = None
+    if not isinstance(config, dict):
+        raise ExpectedError("ROW_INVALID", f"Expected a JSON object, found {shown(text)}.", [_CONFIG])
+    return config
+
+
+def _protocol(mode: str) -> Spec:
+    return {
+        "harness": {"name": "Liger-Kernel benchmark scripts", "repository": _REPOSITORY},
+        "measurement": {"timer": "cuda_events", "primaryStatistic": "median"},
+        "comparability": {
+            "family": "liger_kernel_bench",
+            # Part of KernelIndex's digest, word for word.
+            "notes": f"Timed: {_PASSES.get(mode) or f'the pass {mode!r}'}, via triton.testing.do_bench with quantiles "
+            "0.5/0.2/0.8 (median with p20/p80 spread). The upstream CSV records no CUDA, driver, or torch version; the "
+            "Liger release rides each run's labels. Comparable only within one kernel, workload, timed pass, and GPU.",
+        },
+    }
+
+
+IMPORTER = FileImporter("liger-kernel", "1", _recognises, _read, again=_again)

@@ -1,0 +1,88 @@
+"""Manifests for tools that know a benchmark's name and parameters, but nothing of its tensors."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from graph_api.importers.native.conversions import SEMANTICS, UNSPECIFIED, identifier, present, short_digest, slug
+from graph_api.importers.native.recording import Record, Recorder, Spec, publishable
+from graph_api.manifests.canonical import MAX_SAFE_INTEGER, canonical
+
+_PLACEHOLDER = [{"name": UNSPECIFIED, "scalar": {"dtype": UNSPECIFIED}}]  # the schema demands an input and an output
+
+
+class Problem(NamedTuple):
+    operation: str
+    workload: str
+
+
+def add_problem(recorder: Recorder, record: Record, scope: str, name: str, parameters: Mapping[str, Any]) -> Problem:
+    """`scope` keeps apart benchmarks that have nothing in common but a name such as `copy`."""
+    keys = sorted(parameters)
+    values: dict[str, Any] = {}
+    for key in keys:
+        unique = identifier(key)
+        values[f"{unique}_{len(values)}" if unique in values else unique] = _whole(parameters[key])
+    axes = {key: value for key, value in values.items() if type(value) is int}
+    operation = {
+        "family": slug(name),
+        "axes": {},  # a parameter may be whole in one row and not in the next, so the expression names them all
+        "inputs": _PLACEHOLDER,
+        "outputs": _PLACEHOLDER,
+        "semantics": {"expression": f"{scope}: {name}({', '.join(keys)})", **SEMANTICS},
+    }
+    note = "The source does not describe the inputs and outputs."
+    operation_digest = recorder.add("OperationSpec", operation, record, name, description=note)
+    workload = present(
+        operationSpecDigest=operation_digest,
+        axes=axes,
+        tensors={},
+        scalars={key: _scalar(value) for key, value in values.items() if key not in axes} or None,
+        correctness={"comparator": "not_asserted"},
+    )
+    labels = {key: _text(value) for key, value in values.items() if key not in axes}
+    title = " · ".join([name, *described(parameters)])
+    return Problem(operation_digest, recorder.add("WorkloadCase", workload, record, title, labels=labels))
+
+
+def described(parameters: Mapping[str, Any]) -> list[str]:
+    """A value that is long or a local path is shown by its digest."""
+    texts = {key: _text(_whole(parameters[key])) for key in sorted(parameters)}
+    return [f"{key}={text if publishable(text, 60) == text else short_digest(text)}" for key, text in texts.items()]
+
+
+def named_implementation(operation: str, symbol: str, revision: Spec, language: str = "unknown") -> Spec:
+    """An implementation whose code is not at hand."""
+    return {
+        "projectRevision": revision,
+        "operation": {"specDigest": operation},
+        "callable": {"language": language, "symbol": fitted(symbol, 200)},
+        "support": {"hardwareArchitectures": [], "dtypes": []},
+        "licensing": {},
+    }
+
+
+def fitted(text: str, length: int) -> str:
+    """Cut to at most `length` bytes, yet still unlike any other text."""
+    data = text.encode()
+    return text if len(data) <= length else f"{data[: length - 13].decode(errors='ignore')}~{short_digest(text)}"
+
+
+def _whole(value: Any) -> Any:
+    if type(value) not in (int, float):
+        return value
+    if abs(value) > MAX_SAFE_INTEGER:
+        return str(value)
+    return int(value) if value == int(value) else value
+
+
+def _scalar(value: Any) -> Spec:
+    """A manifest holds only numbers, so anything else reaches the digest as 48 bits of its hash."""
+    if isinstance(value, bool):
+        return {"dtype": "bool", "value": int(value)}
+    if isinstance(value, float):
+        return {"dtype": "fp64", "value": value}
+    return {"dtype": "hashed", "value": int(short_digest(value), 16)}
+
+
+def _text(value: Any) -> str:
+    return value if isinstance(value, str) else canonical(value).decode()

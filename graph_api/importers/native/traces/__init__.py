@@ -1,0 +1,1 @@
+"""Definitions, solutions, workloads and traces, as FlashInfer-Bench and SOL-ExecBench both write them."""

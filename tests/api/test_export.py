@@ -54,7 +54,8 @@ async def test_record_histories_are_the_exports_events(export_api, rows):
 async def test_a_workload_shows_four_gpus_each_ranked_on_its_own(export_api):
     data = await export_api.data("""{ workload(ref: "fdd2286d0938") { runs { totalCount } acrossGpus {
       gpu { model } runCount
-      groups { nodes { leader { rank } ranking(first: 100) { nodes { rank environment { gpu { model } } } } } } } } }""")
+      groups { nodes {
+        leader { rank } ranking(first: 100) { nodes { rank environment { gpu { model } } } } } } } } }""")
     across = data["workload"]["acrossGpus"]
     counts = {each["gpu"]["model"]: each["runCount"] for each in across}
     assert counts == {"A100": 67, "H100": 70, "B200": 40, "MI300X": 19}

@@ -1,8 +1,16 @@
 """Small synthetic manifests, and the facts that carry them."""
 
+from typing import NamedTuple
+
 from graph_api.ledger.facts import CorrectionFact, ManifestFact, Origin, SnapshotFact
 from graph_api.manifests.canonical import digest_of
 from graph_api.manifests.manifest import parse_manifest
+
+
+class Named(NamedTuple):
+    """Stands in for a manifest that is known only by digest."""
+
+    digest: str
 
 
 def manifest(kind, name, spec, **metadata):

@@ -9,8 +9,10 @@ from graph_api.store.statements import statement
 
 _Key = tuple[str, tuple[tuple[str, int], ...]]  # a statement and its limits
 
-_MOST_TOGETHER = 32
-# How long a request waits for company behind a statement in flight. A slow statement holds nobody up for longer.
+_MOST_TOGETHER = 8
+# Two at once, so that Neo4j works on one while Python answers the other.
+_IN_FLIGHT = 2
+# How long a request waits for company behind those in flight. A slow statement holds nobody up for longer.
 _PATIENCE_SECONDS = 0.004
 
 
@@ -55,7 +57,7 @@ class Reader:
         if len(queue.requests) >= _MOST_TOGETHER:
             self._depart(key, queue)
         elif queue.departure is None:
-            if queue.in_flight:
+            if queue.in_flight >= _IN_FLIGHT:
                 queue.departure = loop.call_later(_PATIENCE_SECONDS, self._depart, key, queue)
             else:
                 queue.departure = loop.call_soon(self._depart, key, queue)

@@ -178,7 +178,8 @@ def _stored_counts(parent: Kind | None, names: frozenset[str]) -> str | None:
 
 @lru_cache(maxsize=1024)
 def _matching(parent: Kind | None, names: frozenset[str], *, paged: bool) -> str:
-    conditions = ["$low <= node.order < $high", *(_CONDITIONS[name] for name in sorted(names))]
+    # With the bound on the left, the planner would seek by the other bound alone.
+    conditions = ["node.order >= $low AND node.order < $high", *(_CONDITIONS[name] for name in sorted(names))]
     if not names & {"gpu", "family"}:  # theirs include it
         conditions.append("node.at < at")
     if parent in _UNDER_PARENT:

@@ -35,7 +35,7 @@ SYNTHETIC_SOURCE = "synthetic"
 _DERIVED_TABLES = ("measurements", "record_events", "artifacts")
 _DERIVED_LINE = re.compile(rb'\{"table": ?"(?:%b)"' % "|".join(_DERIVED_TABLES).encode())
 _TABLE = re.compile(rb'"table"\s*:\s*"\w+"')
-_ROW = re.compile(rb'^(?:\xef\xbb\xbf)?\s*\{\s*(?:"table"\s*:\s*"\w+"\s*,\s*)?"row"\s*:', re.MULTILINE)
+_ROW = re.compile(rb'^(?:\xef\xbb\xbf)?[ \t]*+\{\s*+(?:"table"\s*:\s*"\w+"\s*,\s*)?"row"\s*:', re.MULTILINE)
 _MAX_REASON_LENGTH = 2000
 
 _check_line = validator(rows.Line, "ROW_INVALID")

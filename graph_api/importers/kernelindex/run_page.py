@@ -33,7 +33,7 @@ def _recognises(file: UpstreamFile, head: bytes) -> bool:
     record = _RECORD_START.search(head)
     if record is None or b"kernelindex.dev" not in head:
         return False
-    return not starts_as_data(head) or bool(re.search(rb"^\s*Canonical manifest", head[: record.start()], re.M))
+    return not starts_as_data(head) or bool(re.search(rb"^[ \t]*+Canonical manifest", head[: record.start()], re.M))
 
 
 def _read(file: UpstreamFile, options: ImportOptions) -> Iterator[Outcome]:

@@ -1,0 +1,170 @@
+import copy
+import gzip
+import io
+import json
+import random
+from dataclasses import fields, replace
+
+import pytest
+
+from graph_api.errors import ExpectedError
+from graph_api.importers.files import UpstreamFile
+from graph_api.importers.options import ImportOptions, flag
+from graph_api.importers.rereading import read_again
+from graph_api.importers.synthetic import write_catalogue
+from graph_api.ledger.facts import SnapshotFact
+from tests.importers.reading_support import RUN_PAGES, read
+from tests.importers.samples import FORMATS, KERNELBENCH, LIGER_HEADER, WHEN, bytes_of, write
+
+every_format = pytest.mark.parametrize(("files", "options"), FORMATS.values(), ids=FORMATS)
+ODD_VALUES = [
+    None,
+    True,
+    0,
+    -1,
+    1e308,
+    2**63,
+    float("nan"),
+    "",
+    "é\0/~",
+    "x" * 3000,
+    "/home/ada/x",
+    [],
+    [[]],
+    {},
+    {"": None},
+]
+ODD_BYTES = [
+    b"",
+    b'"',
+    b",",
+    b"\n",
+    b"\xff",
+    b"\0",
+    b"{",
+    b"]",
+    b"-",
+    b"9" * 400,
+    b"e999",
+    b"(" * 300,
+    b"**9",
+    b"/home/ada/",
+]
+
+
+@every_format
+def test_every_run_is_read_again_from_its_snapshots_alone(tmp_path, files, options):
+    outcomes = read(write(tmp_path / "given", files), **options)
+    assert outcomes.runs
+    assert not outcomes.refused
+    assert str(tmp_path) not in outcomes.logged
+    for run in outcomes.runs:
+        assert run.manifest.digest in outcomes.again(run)
+        assert outcomes.source_of(run).name
+        assert run.origin.external_id
+        assert outcomes.again(replace(run, origin=replace(run.origin, locator="99"))) == []
+
+
+def test_kernelindexs_formats_are_read_again():
+    export = io.BytesIO()
+    write_catalogue(export, runs=20, seed=1)
+    page = read(RUN_PAGES / "frobenius-norm.txt")
+    record = json.loads(page.excerpt(page.runs[0]))
+    in_yaml = f"runs:\n- {json.dumps(record)}\n".encode()
+    for given in (gzip.compress(export.getvalue()), RUN_PAGES, json.dumps([record["run"], record]).encode(), in_yaml):
+        outcomes = read(given)
+        assert [outcomes.again(run) for run in outcomes.runs] == [[digest] for digest in outcomes.digests()] != []
+
+
+def test_an_altered_or_absent_snapshot_is_reported():
+    outcomes = read(RUN_PAGES / "frobenius-norm.txt")
+    [snapshot], [run] = outcomes.of(SnapshotFact), outcomes.runs
+    for snapshots, code in (
+        ({}, "MISSING"),
+        ({snapshot.digest: (snapshot, UpstreamFile.from_bytes(b"", "x"))}, "ALTERED"),
+    ):
+        with pytest.raises(ExpectedError) as caught:
+            read_again(run.origin, snapshots)
+        assert caught.value.code == f"SNAPSHOT_{code}"
+
+
+@every_format
+def test_files_saved_on_windows_give_the_same_digests(tmp_path, files, options):
+    saved = {name: b"\xef\xbb\xbf" + bytes_of(name, each).replace(b"\n", b"\r\n") for name, each in files.items()}
+    clean = read(write(tmp_path, files), **options).digests()
+    outcomes = read(write(tmp_path, saved), **options)
+    assert outcomes.digests() == clean
+    assert all(run.manifest.digest in outcomes.again(run) for run in outcomes.runs)
+
+
+def mutated(name, content, chance):
+    if isinstance(content, str) or chance.random() < 0.25:
+        data = bytes_of(name, content)
+        at = chance.randrange(len(data))
+        return data[:at] + chance.choice(ODD_BYTES) + data[at + chance.choice([0, 1, 5, len(data)]) :]
+    content = copy.deepcopy(content)
+    places, waiting = [], [content]
+    for node in waiting:
+        for key in node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ():
+            places.append((node, key))
+            waiting.append(node[key])
+    node, key = chance.choice(places)
+    value = node.pop(key) if chance.random() < 0.3 else None
+    if value is None and (isinstance(node, dict) or key < len(node)):
+        node[key] = chance.choice(ODD_VALUES)
+    elif isinstance(node, dict) and chance.random() < 0.5:
+        node[chance.choice([odd for odd in ODD_VALUES if isinstance(odd, str)])] = value
+    return content
+
+
+@every_format
+@pytest.mark.parametrize("rounds", [40, pytest.param(2000, marks=pytest.mark.long)])
+def test_a_mutated_file_is_read_or_refused_and_leaks_no_path(tmp_path, files, options, rounds):
+    chance, refusals = random.Random(rounds), 0
+    for _ in range(rounds):
+        name = chance.choice(list(files))
+        outcomes = read(write(tmp_path, files | {name: mutated(name, files[name], chance)}), **options)
+        refusals += len(outcomes.refused)
+        assert "/home/ada" not in outcomes.logged
+        assert all(run.manifest.digest in outcomes.again(run) for run in outcomes.runs[:1])
+    assert refusals
+
+
+@pytest.mark.parametrize(
+    "problem",
+    ["a = 9\n" + "a = a * a\n" * 200, "a = (1, 1)\n" + "a = (*a, *a)\n" * 200, "a = " + "1+" * 50_000 + "1\n"],
+    ids=len,
+)
+def test_a_problem_that_would_never_end_is_refused(tmp_path, problem):
+    source = problem + "def get_inputs():\n    return [torch.rand(a)]\n"
+    write(tmp_path, KERNELBENCH | {"KernelBench/level1/1_Masked_sum.py": source})
+    assert [refused.code for refused in read(tmp_path, observed_at=WHEN).refused] == ["PROBLEM_UNREADABLE"]
+
+
+def test_a_compressed_table_is_limited_by_what_it_unpacks_to():
+    [refused] = read(gzip.compress(LIGER_HEADER.encode()) + gzip.compress(b"\n" * 2**20) * 65)
+    assert refused.code == "FILE_TOO_LARGE"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"observed_at": "2026-08-01T12:00:00"},
+        {"observed_at": "yesterday"},
+        {"commit": "abc1234"},
+        {"repository": "file:///srv/code"},
+        {"repository": "https://example.invalid/code"},
+        {"precision": "fp8"},
+        {"gpu": " "},
+        {"project": "/home/ada/code"},
+    ],
+)
+def test_a_wrong_option_is_named(options):
+    with pytest.raises(ExpectedError, match=flag(*options)):
+        ImportOptions(**options)
+
+
+def test_options_are_normalised_and_explained():
+    options = ImportOptions("2026-08-01T14:00+02:00", "https://ada:secret@example.invalid/code.git?key=1", "A" * 40)
+    assert (options.observed_at, options.repository, options.commit) == (WHEN, "https://example.invalid/code", "a" * 40)
+    assert all(field.metadata["help"] for field in fields(ImportOptions))

@@ -1,23 +1,41 @@
-"""graph-api serve"""
+"""`graph-api serve`."""
 
+import json
+import shlex
 import signal
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import click
 
+from graph_api.cli.terminal import one_line
 
-@click.command()
+if TYPE_CHECKING:
+    from graph_api.settings import Settings
+    from graph_api.store.address import BoltAddress
+
+# A new JVM loads its Cypher planner with the first statement. That wait belongs to the start, not to a user.
+_WARM_UP = "{ runs(first: 1) { nodes { rank implementation { project { name } } environment { gpu { name } } } } }"
+
+
+@click.command("serve")
+@click.option("--demo", is_flag=True, help="Serve sample data from the built-in Neo4j, in a data folder of its own.")
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", default=8000, show_default=True, type=click.IntRange(0, 65535), help="0 picks a free one.")
 @click.option("--workers", default=1, show_default=True, type=click.IntRange(1, 256), help="Processes to serve with.")
-def command(host: str, port: int, workers: int) -> None:
+def command(demo: bool, host: str, port: int, workers: int) -> None:
     """Serve the GraphQL API at /graphql and the explorer at /."""
+    if not host.strip():  # it would mean every address, and it is usually a variable that was never set
+        raise click.UsageError("Expected an address after --host, found an empty argument.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
-        _serve(host, port, workers)
+        _serve(demo, host, port, workers)
 
 
-def _serve(host: str, port: int, workers: int) -> None:
+def _serve(demo: bool, host: str, port: int, workers: int) -> None:
+    import asyncio
+
+    from graph_api.cli.demo import DEMO_QUERY, demo_settings
     from graph_api.server.app import Shared
     from graph_api.server.logs import start_logging
     from graph_api.server.metrics import Metrics
@@ -27,10 +45,34 @@ def _serve(host: str, port: int, workers: int) -> None:
     from graph_api.settings import read_settings
     from graph_api.store.address import bolt_address
 
-    settings = read_settings()
-    sites = Sites(settings)
+    settings = demo_settings(read_settings()) if demo else read_settings()
+    sites = Sites(settings, host)
     start_logging()
-    with listen(host, port) as listener, bolt_address(settings) as address:
-        click.echo(f"Serving http://{host}:{listener.getsockname()[1]}/graphql")
-        shared = Shared(settings, address, sites, Metrics(workers), WriteLimit(settings.writes_per_minute))
-        run_workers(shared, listener, workers)
+    with listen(host, port) as listener:
+        if not settings.neo4j_uri:
+            click.echo(one_line(f"Opening the built-in Neo4j in {settings.data_dir}"))
+        with bolt_address(settings) as address:
+            asyncio.run(_prepare(address, settings, demo))
+            url = _url(*listener.getsockname()[:2])
+            if demo:
+                body = shlex.quote(json.dumps({"query": DEMO_QUERY}))
+                click.echo(f"\nTry:\n  curl {url}/graphql -H 'Content-Type: application/json' -d {body}\n")
+            click.echo(f"Serving {url}/graphql and the explorer at {url}/. Ctrl-C stops it.")
+            shared = Shared(settings, address, sites, Metrics(workers), WriteLimit(settings.writes_per_minute))
+            run_workers(shared, listener, workers)
+
+
+async def _prepare(address: "BoltAddress", settings: "Settings", demo: bool) -> None:
+    from graph_api.cli.demo import load_demo
+    from graph_api.schema.engine import Engine, Request
+    from graph_api.store.store import open_store
+
+    async with open_store(address, settings) as store:
+        if demo:
+            await load_demo(store)
+        await Engine(store).answer(Request(_WARM_UP))
+
+
+def _url(address: str, port: int) -> str:
+    reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+    return f"http://[{reachable}]:{port}" if ":" in reachable else f"http://{reachable}:{port}"

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ from graph_api.policy.roles import Caller
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.documents import Document
 from graph_api.schema.execution.errors import errors_of_fields, errors_of_request
-from graph_api.schema.execution.executor import execute
+from graph_api.schema.execution.executor import Failure, execute
 from graph_api.schema.execution.plan import Plan, Step
 from graph_api.schema.execution.pricing import price
 from graph_api.schema.fields import resolver_of
@@ -30,7 +30,7 @@ from graph_api.store.store import Store
 _DOCUMENT_CHARACTERS = 500_000  # of the operations whose plans are kept
 _ENTRY_BYTES = 900  # what Python spends on a cached answer beside its key and body
 # Refusals that must not wait for the database, or tell a stranger anything about it.
-_WITHOUT_POSITION = {"DATABASE_UNAVAILABLE", "DEADLINE_EXCEEDED", "OVERLOADED", "UNAUTHENTICATED", "HOST_NOT_ALLOWED"}
+_WITHOUT_POSITION = {"DATABASE_UNAVAILABLE", "DEADLINE_EXCEEDED", "OVERLOADED", "HOST_NOT_ALLOWED"}
 
 
 class Request(NamedTuple):
@@ -114,17 +114,10 @@ class Engine:
             )
         return Prepared(plan, context, cost)
 
-    async def respond(self, prepared: Prepared, root: Any) -> tuple[Answer, bool]:
-        """Runs a plan whose context has its view. Also says whether it ran without errors."""
-        data, failures = await execute(prepared.plan, root, prepared.context)
-        extensions = {"logSize": prepared.context.view.size, "cost": prepared.cost}
-        errors = {"errors": errors_of_fields(failures)} if failures else {}
-        return Answer(_json({**errors, "data": data, "extensions": extensions})), not failures
-
-    async def refusal(self, error: Exception) -> Answer:
+    async def refusal(self, error: Exception, *, with_position: bool = True) -> Answer:
         errors = errors_of_request(error)
         code, size = errors[0]["extensions"]["code"], None
-        if code not in _WITHOUT_POSITION:
+        if with_position and code not in _WITHOUT_POSITION:
             with suppress(Exception):
                 size = (await asyncio.wait_for(self.store.reader.head(), 1)).size
         return Answer(_json({"errors": errors, "extensions": {"logSize": size}}), code)
@@ -137,8 +130,9 @@ class Engine:
         if plan.kind is OperationType.MUTATION and request.admit_writes:
             request.admit_writes(len(plan.root.steps))
         view = context.view = View(self.store.reader, position)
-        answer, clean = await self.respond(prepared, await fetch_root(plan, context))
-        if key and clean and plan.kind is OperationType.QUERY and view.head:
+        data, failures = await execute(plan, await fetch_root(plan, context), context)
+        answer = answer_of(prepared, data, failures)
+        if key and not failures and plan.kind is OperationType.QUERY and view.head:
             # A time may still lie ahead, so only a size or a cursor pins an answer.
             pinned = position is not None and (request.as_of is None or request.as_of.isdigit())
             minute = int(context.now.timestamp()) // 60 if plan.reads_clock else None
@@ -148,6 +142,12 @@ class Engine:
                 answer = Answer(answer.body, None, {})
                 self.answers[key] = _Kept(answer, view.head, pinned, minute, size)
         return answer
+
+
+def answer_of(prepared: Prepared, data: Mapping[str, Any] | None, failures: Sequence[Failure]) -> Answer:
+    extensions = {"logSize": prepared.context.view.size, "cost": prepared.cost}
+    errors = {"errors": errors_of_fields(failures)} if failures else {}
+    return Answer(_json({**errors, "data": data, "extensions": extensions}))
 
 
 def _key(request: Request) -> Hashable:

@@ -20,11 +20,13 @@ from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import Route
-from starlette.types import Message, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocket
 
 from graph_api.errors import ExpectedError
 from graph_api.server.explorer.routes import ROUTES
 from graph_api.server.graphql_http import serve_http
+from graph_api.server.graphql_socket import GraphQLSocket
 from graph_api.server.logs import REQUEST_ID
 from graph_api.server.metrics import Metrics
 from graph_api.server.responses import SMALLEST_COMPRESSED, Headers, send_refusal
@@ -33,12 +35,17 @@ from graph_api.server.sites import Sites
 from graph_api.server.write_limit import WriteLimit
 from graph_api.settings import Settings
 from graph_api.store.address import BoltAddress
+from graph_api.store.log_key import checkpoint
 from graph_api.store.store import open_store
 
 _READY_SECONDS = 2
 _GIVEN_ID = re.compile(rb"[\w.:-]{1,64}")
 _EXPOSED = (b"access-control-expose-headers", b"ETag, Retry-After, X-Request-Id")
 _NO_STORE = {"cache-control": "no-store"}
+_HOST_NOT_ALLOWED = ExpectedError("HOST_NOT_ALLOWED", "To serve this name, list it in GRAPH_API_ALLOWED_HOSTS.")
+_ORIGIN_NOT_ALLOWED = ExpectedError(
+    "ORIGIN_NOT_ALLOWED", "To let this site read, list it in GRAPH_API_ALLOWED_ORIGINS."
+)
 
 logger = logging.getLogger(__name__)
 
@@ -64,26 +71,28 @@ class App:
         self._meter = shared.metrics.meter(worker)
         self._access_log = shared.settings.access_log
         self._ids = map((secrets.token_hex(6).encode() + b"-%x").__mod__, count())
-        routes = [
-            Route("/healthz", self._health),
-            Route("/readyz", self._readiness),
-            Route("/metrics", self._metrics),
-            Route("/checkpoint", self._checkpoint),
-            *ROUTES,
-        ]
         self._starlette = Starlette(
-            routes=routes,
-            middleware=[Middleware(GZipMiddleware, minimum_size=SMALLEST_COMPRESSED, compresslevel=5)],
+            routes=[
+                Route("/healthz", self._health),
+                Route("/readyz", self._readiness),
+                Route("/metrics", self._metrics),
+                Route("/checkpoint", self._checkpoint),
+                *ROUTES,
+            ],
+            middleware=[
+                Middleware(self._refusing),
+                Middleware(GZipMiddleware, minimum_size=SMALLEST_COMPRESSED, compresslevel=5),
+            ],
             exception_handlers={404: _not_routed, 405: _not_routed},
             lifespan=self._lifespan,
         )
-        # Without Starlette's outermost layer, which would answer an exception with a 500 that has no code.
-        self._routed = self._starlette.build_middleware_stack().app  # type: ignore[attr-defined]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http":
             await self._http(scope, receive, send)
-        elif scope["type"] == "lifespan":
+        elif scope["type"] == "websocket":
+            await self._socket(scope, receive, send)
+        else:
             await self._starlette(scope, receive, send)
 
     async def _http(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -107,19 +116,43 @@ class App:
                 self._record(scope, status, perf_counter() - started, graphql)
             return send(message)
 
-        try:
-            if not self._sites.serves(host):
-                raise ExpectedError("HOST_NOT_ALLOWED", "To serve this name, list it in GRAPH_API_ALLOWED_HOSTS.")
-            if origin and scope["method"] == "OPTIONS":
-                await _preflight(headers, shared)(scope, receive, send_on)
-            elif graphql:
-                await serve_http(self.service, scope, headers, receive, send_on)
-            else:
-                await self._routed(scope, receive, send_on)
-        except Exception as error:
-            if status:
-                raise
-            await send_refusal(send_on, self.service, await self.service.engine.refusal(error))
+        if not self._sites.serves(host):
+            await self._refuse(send_on, _HOST_NOT_ALLOWED)
+        elif origin and scope["method"] == "OPTIONS":
+            await (
+                _preflight(headers)(scope, receive, send_on) if shared else self._refuse(send_on, _ORIGIN_NOT_ALLOWED)
+            )
+        elif graphql:
+            await serve_http(self.service, scope, headers, receive, send_on)
+        else:
+            await self._starlette(scope, receive, send_on)
+
+    async def _socket(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Browsers apply no CORS to sockets, so the origin is checked here."""
+        headers: Headers = dict(scope["headers"])
+        host, origin = headers.get(b"host", b""), headers.get(b"origin")
+        self._identify(headers)
+        welcome = self._sites.serves(host) and (origin is None or self._sites.shares_with(origin, host))
+        if welcome and scope["path"] == "/graphql":
+            await GraphQLSocket(self.service, WebSocket(scope, receive, send)).serve()
+        else:
+            await send({"type": "websocket.close"})
+
+    def _refusing(self, app: ASGIApp) -> ASGIApp:
+        """Gives whatever a route raises a code and a status, as `/graphql` does."""
+
+        async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+            try:
+                await app(scope, receive, send)
+            except Exception as error:
+                if scope["type"] != "http":
+                    raise
+                await self._refuse(send, error)
+
+        return guarded
+
+    async def _refuse(self, send: Send, error: Exception) -> None:
+        await send_refusal(send, self.service, await self.service.refusal(error))
 
     def _identify(self, headers: Headers) -> bytes:
         given = headers.get(b"x-request-id")
@@ -142,7 +175,11 @@ class App:
             self.service = Service(store, self._shared.write_limit)
             gc.collect()
             gc.freeze()  # the schema and modules live for ever; no collection need walk them again
-            yield
+            polling = asyncio.create_task(self.service.feed.poll())
+            try:
+                yield
+            finally:
+                polling.cancel()
 
     def sample(self) -> None:
         service = self.service
@@ -152,6 +189,7 @@ class App:
                 "neo4j_reads": service.store.database.round_trips,
                 "shed": service.shed,
                 "in_flight": service.in_flight,
+                "subscriptions": service.feed.subscribers,
                 "cache_bytes": service.engine.answers.currsize,
                 "resident_bytes": psutil.Process().memory_info().rss,
             }
@@ -173,8 +211,6 @@ class App:
         return Response(generate_latest(self._shared.metrics), media_type=CONTENT_TYPE_PLAIN_0_0_4, headers=_NO_STORE)
 
     async def _checkpoint(self, request: Request) -> Response:
-        from graph_api.store.log_key import checkpoint
-
         await self._admit(request)
         text = await asyncio.wait_for(checkpoint(self.service.store), self.service.settings.deadline_seconds)
         return PlainTextResponse(text, headers=_NO_STORE)
@@ -190,9 +226,7 @@ async def _not_routed(_: Request, error: Exception) -> Response:
     raise ExpectedError("PATH_NOT_FOUND", "Nothing is served at this path. The API is at /graphql.")
 
 
-def _preflight(headers: Headers, shared: bool) -> Response:
-    if not shared:
-        raise ExpectedError("ORIGIN_NOT_ALLOWED", "To let this site read, list it in GRAPH_API_ALLOWED_ORIGINS.")
+def _preflight(headers: Headers) -> Response:
     allowed = {
         "access-control-allow-methods": "GET, HEAD, POST",
         "access-control-allow-headers": headers.get(b"access-control-request-headers", b"").decode("latin-1"),

@@ -4,6 +4,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import Receive, Scope, Send
 
 from graph_api.errors import ExpectedError
+from graph_api.server.event_stream import stream_events
 from graph_api.server.negotiation import EVENT_STREAM, JSON, is_json, media_type_for
 from graph_api.server.parameters import json_object, url_parameters
 from graph_api.server.responses import Headers, send_answer, send_refusal
@@ -27,11 +28,13 @@ async def serve_http(service: Service, scope: Scope, headers: Headers, receive: 
         if not reading:
             parameters = json_object(await _body(service, client, headers, receive), "the body")
         request = service.request(parameters, as_of, client, reading)
+        if media_type is EVENT_STREAM:
+            return await stream_events(service, request, client, headers, receive, send)
         answer = await service.answer(request)
     except ClientDisconnect:
         return
     except Exception as error:
-        answer = await service.engine.refusal(error)
+        answer = await service.refusal(error)
     if media_type is None or media_type is EVENT_STREAM:
         media_type = JSON
     if answer.refusal:

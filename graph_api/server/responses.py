@@ -14,7 +14,7 @@ Headers = dict[bytes, bytes]
 SMALLEST_COMPRESSED = 1024
 
 # Any other refusal is of a well-formed request: 400 as application/graphql-response+json, 200 as application/json.
-_STATUSES = {
+STATUSES = {
     "PERSISTED_QUERY_NOT_FOUND": 200,  # a step of Apollo's protocol, not a failure
     "BAD_REQUEST": 400,
     "UNAUTHENTICATED": 401,
@@ -32,7 +32,7 @@ _STATUSES = {
     "DEADLINE_EXCEEDED": 504,
 }
 _VARY = (b"vary", b"Accept, Accept-Encoding, Authorization, Origin")
-_NO_STORE = (b"cache-control", b"no-store")
+NO_STORE = (b"cache-control", b"no-store")
 NO_SNIFF = (b"x-content-type-options", b"nosniff")
 
 
@@ -59,8 +59,8 @@ async def send_answer(send: Send, answer: Answer, media_type: bytes, asked: Head
 async def send_refusal(
     send: Send, service: Service, answer: Answer, media_type: bytes = JSON, allow: bytes = b"GET, HEAD"
 ) -> None:
-    status = _STATUSES.get(answer.refusal or "", 400 if media_type is GRAPHQL_RESPONSE else 200)
-    headers = [(b"content-type", media_type), (b"content-length", b"%d" % len(answer.body)), _NO_STORE, NO_SNIFF]
+    status = STATUSES.get(answer.refusal or "", 400 if media_type is GRAPHQL_RESPONSE else 200)
+    headers = [(b"content-type", media_type), (b"content-length", b"%d" % len(answer.body)), NO_STORE, NO_SNIFF]
     if status == 401:
         headers.append((b"www-authenticate", b"Bearer"))
     elif status == 405:

@@ -1,12 +1,17 @@
 """What every transport shares in one worker: who may ask, how much at once, and the engine that answers."""
 
 import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
 from functools import partial
 from typing import Any, NamedTuple
+
+from graphql import OperationType
 
 from graph_api.errors import ExpectedError
 from graph_api.policy.roles import Caller
 from graph_api.schema.engine import Answer, Engine, Request
+from graph_api.schema.feed import Event, Feed
 from graph_api.server.parameters import Queries
 from graph_api.server.write_limit import WriteLimit
 from graph_api.store.store import Store
@@ -27,7 +32,9 @@ class Service:
         self.store = store
         self.settings = store.settings
         self.engine = Engine(store)
+        self.feed = Feed(self.engine)
         self.write_limit = write_limit
+        self.stopping = asyncio.Event()
         self.in_flight = 0
         self.shed = 0
         self._queries = Queries()
@@ -41,14 +48,19 @@ class Service:
         if scheme.lower() != "bearer":
             raise ExpectedError("UNAUTHENTICATED", "Expected `Authorization: Bearer TOKEN`.")
         token = token.strip()
-        from graph_api.store.tokens import caller_of
-
         self._enter()
         try:
             async with asyncio.timeout(self.settings.deadline_seconds):
-                caller = await caller_of(self.store, token)
+                return await self._client_with(token)
         finally:
             self.in_flight -= 1
+
+    async def _client_with(self, token: str | None) -> Client:
+        if token is None:
+            return ANONYMOUS
+        from graph_api.store.tokens import caller_of
+
+        caller = await caller_of(self.store, token)
         if caller is None:
             raise ExpectedError("UNAUTHENTICATED", "The token is unknown or revoked.")
         return Client(token, caller)
@@ -77,6 +89,26 @@ class Service:
             return await self.engine.answer(request)
         finally:
             self.in_flight -= 1
+
+    async def events(
+        self, request: Request, client: Client, last_seen: int | None = None
+    ) -> AsyncGenerator[Event, None]:
+        """Any operation as a stream. Never raises: a refusal is the last event."""
+        try:
+            if self.engine.prepare(request).plan.kind is not OperationType.SUBSCRIPTION:
+                # As over plain HTTP, a client that leaves does not cut a write short.
+                yield Event(None, await asyncio.shield(self.answer(request)))
+                return
+            following = self.feed.follow(request, last_seen, partial(self._client_with, client.token))
+            async with aclosing(following):
+                async for event in following:
+                    yield event
+        except Exception as error:
+            yield Event(None, await self.engine.refusal(error))
+
+    async def refusal(self, error: Exception) -> Answer:
+        """For a request whose token may not have been checked: a private server tells it nothing of the log."""
+        return await self.engine.refusal(error, with_position=not self.settings.private_reads)
 
     def _enter(self) -> None:
         if self.in_flight >= self.settings.max_in_flight:

@@ -13,10 +13,10 @@ _LOCAL_ORIGIN = re.compile(r"https?://(?:(?:[a-z0-9-]+\.)*localhost|127\.0\.0\.1
 
 
 class Sites:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, own_host: str) -> None:
         hosts = _listed(settings.allowed_hosts, _HOST, "GRAPH_API_ALLOWED_HOSTS", "api.example.org")
         origins = _listed(settings.allowed_origins, _ORIGIN, "GRAPH_API_ALLOWED_ORIGINS", "https://app.example.org")
-        self._hosts = {host.partition(":")[0] for host in hosts} | {"host.docker.internal"}
+        self._hosts = {host.partition(":")[0] for host in hosts} | {own_host.lower(), "host.docker.internal"}
         self._origins = {re.sub(r"^(https://.*):443$|^(http://.*):80$", r"\1\2", origin) for origin in origins}
         self.serves = lru_cache(64)(self._serves)
 

@@ -61,6 +61,10 @@ class _Worker(uvicorn.Server):
         orphaned = self._parent not in (None, os.getppid())
         return await super().on_tick(counter) or orphaned
 
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._app.service.stopping.set()  # or open event streams would hold up the shutdown
+        await super().shutdown(sockets)
+
 
 def _work(shared: Shared, listener: socket.socket, number: int, parent: int | None) -> None:
     with suppress(KeyboardInterrupt):  # uvicorn raises the signal again once it has shut down

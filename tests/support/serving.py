@@ -3,10 +3,12 @@
 import re
 import subprocess
 import tempfile
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
+from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.commands import GRAPH_API, environment
 
@@ -28,6 +30,11 @@ class Server:
         answer = self.post(query, variables, **options).json()
         assert "errors" not in answer, answer["errors"]
         return answer["data"]
+
+    def metric(self, name, **labels):
+        families = text_string_to_metric_families(self.http.get("/metrics").text)
+        samples = [sample for family in families for sample in family.samples]
+        return sum(each.value for each in samples if (each.name, each.labels) == (f"graph_api_{name}", labels))
 
     def log(self):
         return self._log_file.read_text()
@@ -55,3 +62,16 @@ def serving(settings, *arguments, **variables):
                     process.wait(60)
                 finally:
                     process.kill()
+
+
+def code_of(response):
+    [error] = response.json()["errors"]
+    return error["extensions"]["code"]
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never came true"
+        time.sleep(0.05)
+    return result

@@ -1,4 +1,4 @@
 // Every correction of one node, oldest first.
 MATCH (target)<-[:CORRECTS]-(correction) WHERE elementId(target) = $target
-RETURN correction.fact, correction.kind, correction.digest
+RETURN correction.fact, correction.kind, correction.digest, correction.by
 ORDER BY correction.at

@@ -1,7 +1,7 @@
-"""Facts about benchmark records: what importers produce and the write path takes.
+"""Facts: what importers and people produce, and the write path takes.
 
 The log keeps each fact whole, so the graph can be rebuilt from the log. It follows that facts are public for
-ever: they hold no local path and no URL credentials.
+ever: they hold no local path and no URL credentials, and people's names and texts only as salted hashes.
 """
 
 from collections.abc import Mapping
@@ -91,3 +91,94 @@ class CorrectionFact:
     by: str | None = None  # the run that supersedes the target
     author: str | None = None  # an actor's id
     origin: Origin | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ActorFact:
+    """A person. The id is random, so it says nothing of them."""
+
+    KIND: ClassVar[str] = "actor"
+    id: str
+    name_hash: str
+
+
+@dataclass(frozen=True, slots=True)
+class KeyFact:
+    """Registers a signing key."""
+
+    KIND: ClassVar[str] = "key"
+    actor: str
+    public_key: str  # PEM
+    proof: str  # of possession
+    audience: str  # the log's origin when the proof was made
+
+
+@dataclass(frozen=True, slots=True)
+class KeyRetirementFact:
+    KIND: ClassVar[str] = "key-retirement"
+    key: str
+    author: str
+
+
+@dataclass(frozen=True, slots=True)
+class KeyCompromiseFact:
+    KIND: ClassVar[str] = "key-compromise"
+    key: str
+    author: str
+    since: int  # what the key signed at this position or later is not trusted
+
+
+@dataclass(frozen=True, slots=True)
+class AttestationFact:
+    """A signed one repeats what its envelope says; `attestations.py` makes and checks it."""
+
+    KIND: ClassVar[str] = "attestation"
+    kind: str
+    subject: str  # the digest of a run or an attestation
+    author: str
+    text_hash: str | None = None
+    observed_ns: int | None = None
+    evidence_url: str | None = None
+    nonce: str | None = None  # gives an unsigned one a digest of its own
+    # Only a signed one has the rest.
+    envelope: str | None = None
+    payload_digest: str | None = None
+    key: str | None = None
+    audience: str | None = None
+    claimed_at: str | None = None
+    outcome: str | None = None
+    environment: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ReportFact:
+    """Asks the maintainers to look at a run."""
+
+    KIND: ClassVar[str] = "report"
+    run: str
+    author: str
+    text_hash: str
+    contact_hash: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ResolutionFact:
+    KIND: ClassVar[str] = "resolution"
+    report: str
+    author: str
+    outcome: Literal["upheld", "dismissed"]
+    reason: str
+
+
+RedactionAction = Literal["hide", "unhide", "erase"]
+
+
+@dataclass(frozen=True, slots=True)
+class RedactionFact:
+    """Withholds, shows again or destroys what a node has outside the log."""
+
+    KIND: ClassVar[str] = "redaction"
+    action: RedactionAction
+    target_label: str  # Attestation, Report or Actor
+    target: str
+    author: str

@@ -11,13 +11,12 @@ from typing import Any, NamedTuple
 import orjson
 from pydantic.alias_generators import to_camel
 
-from graph_api.ledger.facts import CorrectionFact, Fact, ManifestFact, Origin, SnapshotFact, SourceFact
+from graph_api.ledger import facts
+from graph_api.ledger.facts import Fact, ManifestFact, Origin
 from graph_api.manifests.canonical import canonical
 from graph_api.manifests.manifest import trusted_manifest
 
-FACT_TYPES: dict[str, type[Any]] = {
-    kind.KIND: kind for kind in (SourceFact, SnapshotFact, ManifestFact, CorrectionFact)
-}
+FACT_TYPES: dict[str, type[Any]] = {kind.KIND: kind for kind in vars(facts).values() if hasattr(kind, "KIND")}
 
 
 class Leaf(NamedTuple):

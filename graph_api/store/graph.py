@@ -26,6 +26,15 @@ def _manifested(label: str, *late: str, key: str = "digest") -> Kind:
     return Kind(label, key, frozenset({"heldAt", "manifest", "title", *late}))
 
 
+def _unless_hidden(*names: str) -> dict[str, str]:
+    """Hiding holds at every position."""
+    return {name: f"CASE WHEN coalesce(size(node.hidings), 0) % 2 = 0 THEN node.{name} END" for name in names}
+
+
+def _from(position: str, *names: str) -> dict[str, str]:
+    return {name: f"CASE WHEN node.{position} < at THEN node.{name} END" for name in (position, *names)}
+
+
 RUN = Kind("Run", "digest", numbered=False)
 IMPLEMENTATION = _manifested("Implementation", "revision", "license")
 WORKLOAD = _manifested("Workload")
@@ -39,6 +48,10 @@ SOURCE = Kind("Source", "slug")
 SNAPSHOT = Kind("Snapshot", "digest")
 ARTIFACT = Kind("Artifact", "digest", numbered=False)
 CORRECTION = Kind("Correction", "digest")
+ACTOR = Kind("Actor", "id", computed={"name": f"coalesce({_unless_hidden('name')['name']}, node.title)"})
+SIGNING_KEY = Kind("SigningKey", "digest", computed=_from("retiredAt"))
+ATTESTATION = Kind("Attestation", "digest", computed=_unless_hidden("text", "salt", "evidenceUrl"))
+REPORT = Kind("Report", "digest", computed=_unless_hidden("text") | _from("resolvedAt", "outcome", "reason"))
 TALLY = Kind("Tally", "id", numbered=False)
 RANKING_PIECE = Kind("RankingPiece", "id", numbered=False)
 ORIGIN = Kind("READ_FROM", "fact", numbered=False)  # a relationship, read as if it were a node
@@ -55,6 +68,7 @@ KIND_OF_MANIFEST = {
     "SoftwareProject": PROJECT,
 }
 CORRECTABLE = {kind.label: kind for kind in (RUN, IMPLEMENTATION, PROTOCOL, ENVIRONMENT, SNAPSHOT)}
+REDACTABLE = {kind.label: kind for kind in (ATTESTATION, REPORT, ACTOR)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +114,22 @@ SNAPSHOT_PUBLISHER = Link(SNAPSHOT, "PUBLISHED_BY", SOURCE, optional=True)
 ORIGIN_SNAPSHOT = Link(ORIGIN, "READ_FROM", SNAPSHOT, clause="WITH *, endNode(parent) AS node")
 ORIGIN_SOURCE = Link(
     ORIGIN, "REPORTED_BY", SOURCE, optional=True, clause="OPTIONAL MATCH (node:Source {slug: parent.source})"
+)
+CORRECTION_AUTHOR = Link(CORRECTION, "BY", ACTOR)
+ACTOR_FILE = Link(ACTOR, "STANDS_FOR", SNAPSHOT, optional=True)
+KEY_OWNER = Link(SIGNING_KEY, "HELD_BY", ACTOR)
+ATTESTATION_RUN = Link(ATTESTATION, "ABOUT", RUN)
+ATTESTATION_PARENT = Link(ATTESTATION, "RESPONDS_TO", ATTESTATION, optional=True)
+ATTESTATION_AUTHOR = Link(ATTESTATION, "BY", ACTOR)
+ATTESTATION_KEY = Link(ATTESTATION, "SIGNED_WITH", SIGNING_KEY, optional=True)
+REPORT_RUN = Link(REPORT, "CONCERNS", RUN)
+REPORT_AUTHOR = Link(REPORT, "BY", ACTOR)
+REPORT_RESOLVER = Link(
+    REPORT,
+    "RESOLVED_BY",
+    ACTOR,
+    optional=True,
+    clause="OPTIONAL MATCH (parent)-[:RESOLVED_BY]->(node) WHERE parent.resolvedAt < at",
 )
 
 # From a node to the runs that rest on it.

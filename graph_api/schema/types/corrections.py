@@ -5,13 +5,16 @@ from enum import Enum
 
 import strawberry
 
+from graph_api.schema.connections import all_of, connection_type
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
-from graph_api.schema.fields import batch, stored
+from graph_api.schema.fields import batch, link, stored
 from graph_api.schema.loading import load_nodes
 from graph_api.schema.scalars import DateTime, Long
+from graph_api.schema.types.actors import Actor
 from graph_api.schema.types.common import Node
 from graph_api.schema.types.run_lists import described
+from graph_api.store import graph
 from graph_api.store.reading.shapes import Record
 
 
@@ -35,5 +38,14 @@ class Correction(Node):
         _targets, "A run, implementation, protocol, environment or snapshot.", needs=["targetLabel", "target"]
     )
     reason: str = stored("reason", "Why it was made.")
+    author: Actor = link(graph.CORRECTION_AUTHOR, "The maintainer who made it, or a stand-in for the file that did.")
     created_at: DateTime = stored("createdAt", "When it entered the log.")
     log_index: Long = stored("at", "Its position in the log.")
+
+
+CorrectionConnection = connection_type("Correction", Correction, "corrections")
+
+
+@strawberry.type
+class CorrectionQuery:
+    corrections: CorrectionConnection = all_of(graph.CORRECTION, "All corrections.")  # type: ignore[valid-type]

@@ -2,13 +2,16 @@
 
 import secrets
 from collections import Counter, defaultdict
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from graph_api.errors import ExpectedError
 from graph_api.ledger.facts import Fact
 from graph_api.ledger.leaves import body_of, leaf_of
 from graph_api.policy.ranking import Member
-from graph_api.store.writing.draft import Draft
+from graph_api.store.graph import Kind
+from graph_api.store.writing.draft import Draft, Node
 
 AnyFact = TypeVar("AnyFact", bound=Fact, covariant=True)
 
@@ -20,10 +23,15 @@ class Entry(Generic[AnyFact]):
     fact: AnyFact
     body: bytes
     time: str | None = None
+    private: Mapping[str, str] = field(default_factory=dict)  # properties for its node that stay out of the log
 
 
 def entry_of(fact: Fact, time: str | None = None) -> Entry[Any]:
     return Entry(fact, body_of(fact), time)
+
+
+def private_entry(fact: Fact, **private: str | None) -> Entry[Any]:
+    return Entry(fact, body_of(fact), private={name: value for name, value in private.items() if value is not None})
 
 
 class Written(NamedTuple):
@@ -48,6 +56,7 @@ class GroupChange:
     removed: list[Member] = field(default_factory=list)
     new_runs: int = 0
     revised: bool = False
+    best_moved: float | None = None  # the best score among the runs that left the ranking or came back to it
 
 
 class Change:
@@ -68,6 +77,34 @@ class Change:
         self.size += 1
         return self.size - 1
 
+    async def twin(self, kind: Kind, entry: Entry[Fact]) -> Node | None:
+        """The latest node that says the same. Salts make such facts differ, so only their private parts can tell."""
+        lookup = entry.private.get("lookup")
+        return (await self.draft.alike(kind, [lookup])).get(lookup) if lookup else None
+
     def empty_caches(self) -> None:
         """For a fact that holds at every position, such as an erasure."""
         self.epoch = secrets.randbits(48)
+
+
+Result = Written | ExpectedError
+
+# Takes consecutive facts, logs the new ones, puts them in the draft, and answers for each in order. A fact that it
+# refuses must leave no trace.
+Applier = Callable[[Change, Sequence[Entry[Any]]], Awaitable[list[Result]]]
+
+
+def one_by_one(apply: Callable[[Change, Entry[Any]], Awaitable[Written]]) -> Applier:
+    """For rare facts. Each sees all that came before it in the database, and is refused by raising."""
+
+    async def apply_all(change: Change, entries: Sequence[Entry[Any]]) -> list[Result]:
+        results: list[Result] = []
+        for entry in entries:
+            await change.draft.flush()
+            try:
+                results.append(await apply(change, entry))
+            except ExpectedError as refusal:
+                results.append(refusal)
+        return results
+
+    return apply_all

@@ -1,11 +1,9 @@
 """Applies retractions, reinstatements and supersessions."""
 
-from collections.abc import Sequence
-
 from graph_api.errors import ExpectedError
 from graph_api.ledger.facts import CorrectionFact
 from graph_api.store import graph
-from graph_api.store.projections.corrections import correction_identity, project_correction
+from graph_api.store.projections.corrections import correction_identity, project_correction, project_stand_in
 from graph_api.store.projections.projection import Edge
 from graph_api.store.statements import statement
 from graph_api.store.writing.change import Change, Entry, Written
@@ -13,20 +11,11 @@ from graph_api.store.writing.draft import Draft, Node
 from graph_api.store.writing.runs import revise_runs, runs_resting_on
 
 
-async def apply_corrections(change: Change, entries: Sequence[Entry[CorrectionFact]]) -> list[Written | ExpectedError]:
-    results: list[Written | ExpectedError] = []
-    for entry in entries:
-        await change.draft.flush()
-        try:
-            results.append(await _apply(change, entry))
-        except ExpectedError as refusal:
-            results.append(refusal)
-    return results
-
-
-async def _apply(change: Change, entry: Entry[CorrectionFact]) -> Written:
+async def apply_correction(change: Change, entry: Entry[CorrectionFact]) -> Written:
     fact, draft = entry.fact, change.draft
-    target = await _held(draft, fact.target_label, fact.target, "target")
+    target = await draft.required(graph.CORRECTABLE[fact.target_label], fact.target, "target")
+    if fact.author:
+        await draft.required(graph.ACTOR, fact.author, "author")
     if twin := await _twin(draft, fact, target):
         return Written(twin, False)
     toggles = target["retractions"] or []
@@ -37,6 +26,10 @@ async def _apply(change: Change, entry: Entry[CorrectionFact]) -> Written:
     successor = await _successor(draft, fact.by, target) if fact.by else None
 
     at = change.append(entry)
+    if stand_in := project_stand_in(fact):
+        await draft.find(graph.ACTOR, [stand_in.key])
+        if draft.get(graph.ACTOR, stand_in.key) is None:
+            await draft.add(stand_in, at)
     projection = project_correction(fact, at, change.time)
     await draft.add(projection, at)
     if successor:
@@ -48,26 +41,20 @@ async def _apply(change: Change, entry: Entry[CorrectionFact]) -> Written:
     return Written(projection.key, True)
 
 
-async def _held(draft: Draft, label: str, digest: str, field: str) -> Node:
-    await draft.find(graph.CORRECTABLE[label], [digest])
-    node = draft.get(graph.CORRECTABLE[label], digest)
-    if node is None:
-        raise ExpectedError("NOT_FOUND", f"{label} {digest} is not held, so it cannot be corrected.", [field])
-    return node
-
-
 async def _twin(draft: Draft, fact: CorrectionFact, target: Node) -> str | None:
     """The correction that this one repeats: the same one while it is in force, or ever if it is read from a file."""
     earlier = await draft.transaction.rows(statement("writes/corrections_of"), target=target.id)
+    if fact.origin and fact.by:  # the file only confirms it, whoever said it first
+        return next((digest for _, _, digest, by in earlier if by == fact.by), None)
     if fact.origin is None and fact.kind != "supersession":
-        undone = [index for index, (_, kind, _) in enumerate(earlier, 1) if kind not in (fact.kind, "supersession")]
+        undone = [index for index, (_, kind, *_) in enumerate(earlier, 1) if kind not in (fact.kind, "supersession")]
         earlier = earlier[max(undone, default=0) :]
     identity = correction_identity(fact)
-    return next((digest for other, _, digest in earlier if other == identity), None)
+    return next((digest for other, _, digest, _ in earlier if other == identity), None)
 
 
 async def _successor(draft: Draft, digest: str, target: Node) -> Node:
-    successor = await _held(draft, graph.RUN.label, digest, "by")
+    successor = await draft.required(graph.RUN, digest, "by")
     if target["supersededAt"] is not None:
         raise ExpectedError("ALREADY_SUPERSEDED", f"Run {target.key} is superseded already.", ["run"])
     [[loops]] = await draft.transaction.rows(statement("writes/supersedes"), run=target.id, other=successor.id)

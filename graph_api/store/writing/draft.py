@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from graph_api.errors import ExpectedError
 from graph_api.store import graph
 from graph_api.store.database import Transaction
 from graph_api.store.graph import Kind
@@ -18,15 +19,21 @@ _REMEMBERED: dict[Kind, tuple[str, ...]] = {
         *MEMBER_PROPERTIES,
         *("group", "lane", "source", "rawEvidence", "family", "familySince", "gpu", "gpuName", "gpuSince"),
         *("retractions", "supersededAt", "runners"),
+        *("numbersKey", "fingerprint", "mismatchMark"),
     ),
-    graph.IMPLEMENTATION: ("hasSource", "retractions"),
+    graph.IMPLEMENTATION: ("hasSource", "retractions", "operation", "codeKey"),
+    graph.ARTIFACT: ("project", "sharedMark"),
     graph.WORKLOAD: ("operation", "correctness"),
     graph.OPERATION: ("family",),
     graph.PROTOCOL: ("retractions",),
     graph.ENVIRONMENT: ("gpu", "gpuName", "retractions"),
     graph.SNAPSHOT: ("retractions",),
     graph.SOURCE: ("descriptions",),
-    graph.GROUP: ("metricKey", "summary", "records", "runCount"),
+    graph.GROUP: ("metricKey", "summary", "records", "runCount", "bestScores", "leadToggles"),
+    graph.ACTOR: ("nameHash", "hidings", "erasedAt"),
+    graph.SIGNING_KEY: ("actor", "publicKey", "retiredAt", "compromises"),
+    graph.ATTESTATION: ("kind", "subject", "author", "run", "withdrawnAt", "hidings", "erasedAt", "standings"),
+    graph.REPORT: ("resolvedAt", "outcome", "reason", "hidings", "erasedAt"),
     graph.TALLY: ("runCount",),
     graph.RANKING_PIECE: ("data",),
 }
@@ -64,6 +71,21 @@ class Draft:
         nodes.update(dict.fromkeys(wanted))
         for key, element_id, stored in found:
             nodes[key] = Node(kind, key, stored, element_id)
+
+    async def required(self, kind: Kind, key: str, field: str) -> Node:
+        """Looks up a node that a fact names in `field`, and refuses the fact if there is none."""
+        await self.find(kind, [key])
+        node = self.get(kind, key)
+        if node is None:
+            raise ExpectedError("NOT_FOUND", f"{kind.label} {key} is not held here.", [field])
+        return node
+
+    async def alike(self, kind: Kind, lookups: Iterable[str]) -> dict[str, Node]:
+        """The latest flushed node with each of these values of the private property `lookup`."""
+        text = statement("writes/by_lookup", label=kind.label, key=kind.key)
+        keys = dict(await self.transaction.rows(text, lookups=wanted)) if (wanted := list(set(lookups))) else {}
+        await self.find(kind, keys.values())
+        return {lookup: self.held(kind, key) for lookup, key in keys.items()}
 
     def get(self, kind: Kind, key: str) -> Node | None:
         return self._nodes[kind][key]

@@ -1,37 +1,50 @@
 """The function that every change goes through."""
 
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
 import orjson
 
 from graph_api.errors import ExpectedError
-from graph_api.ledger.facts import CorrectionFact, ManifestFact, SnapshotFact, SourceFact
+from graph_api.ledger import facts
 from graph_api.ledger.merkle import Frontier
 from graph_api.store.database import Database, Transaction
 from graph_api.store.segments import segments_of
 from graph_api.store.statements import statement
-from graph_api.store.writing.change import Change, Entry, Written
-from graph_api.store.writing.corrections import apply_corrections
+from graph_api.store.writing.actors import apply_actor, apply_compromise, apply_key, apply_retirement
+from graph_api.store.writing.attestations import apply_attestations
+from graph_api.store.writing.change import Applier, Change, Entry, Result, one_by_one
+from graph_api.store.writing.corrections import apply_correction
 from graph_api.store.writing.draft import Draft
 from graph_api.store.writing.records import apply_records
+from graph_api.store.writing.redactions import apply_redaction
+from graph_api.store.writing.reports import apply_report, apply_resolution
 from graph_api.store.writing.summaries import update_groups, update_tallies
 from graph_api.times import micros_of, time_of
 
-Result = Written | ExpectedError
-
-# Takes consecutive facts, logs the new ones, puts them in the draft, and answers for each in order. A fact that it
-# refuses must leave no trace.
-Applier = Callable[[Change, Sequence[Entry[Any]]], Awaitable[list[Result]]]
+__all__ = ["APPLIERS", "Done", "Receipt", "Result", "finish_interrupted", "write", "write_one"]
 
 APPLIERS: dict[type, Applier] = {
-    SourceFact: apply_records,
-    SnapshotFact: apply_records,
-    ManifestFact: apply_records,
-    CorrectionFact: apply_corrections,
+    facts.SourceFact: apply_records,
+    facts.SnapshotFact: apply_records,
+    facts.ManifestFact: apply_records,
+    facts.CorrectionFact: one_by_one(apply_correction),
+    facts.ActorFact: one_by_one(apply_actor),
+    facts.KeyFact: one_by_one(apply_key),
+    facts.KeyRetirementFact: one_by_one(apply_retirement),
+    facts.KeyCompromiseFact: one_by_one(apply_compromise),
+    facts.AttestationFact: apply_attestations,
+    facts.ReportFact: one_by_one(apply_report),
+    facts.ResolutionFact: one_by_one(apply_resolution),
+    facts.RedactionFact: one_by_one(apply_redaction),
 }
+
+
+class Done(NamedTuple):
+    key: str  # of the node that the fact is about
+    size: int  # of the log afterwards
 
 
 class Receipt(NamedTuple):
@@ -63,6 +76,14 @@ async def write(database: Database, entries: Sequence[Entry[Any]], *, dry_run: b
     # Readers do not see a commit all at once, so the head that they follow rises in a commit of its own.
     await database.rows(statement("writes/raise_head"), {"size": receipt.size, "epoch": receipt.epoch})
     return receipt
+
+
+async def write_one(database: Database, entry: Entry[Any]) -> Done:
+    """Raises the refusal, if there is one."""
+    [result], size, _ = await write(database, [entry])
+    if isinstance(result, ExpectedError):
+        raise result
+    return Done(result.key, size)
 
 
 async def finish_interrupted(database: Database) -> None:

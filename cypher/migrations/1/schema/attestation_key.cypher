@@ -1,0 +1,1 @@
+CREATE INDEX attestation_key IF NOT EXISTS FOR (node:Attestation) ON (node.key, node.at)

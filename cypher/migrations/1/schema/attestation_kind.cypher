@@ -1,0 +1,1 @@
+CREATE INDEX attestation_kind IF NOT EXISTS FOR (node:Attestation) ON (node.kind)

@@ -1,0 +1,1 @@
+CREATE INDEX attestation_lookup IF NOT EXISTS FOR (node:Attestation) ON (node.lookup)

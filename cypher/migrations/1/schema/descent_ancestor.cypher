@@ -1,0 +1,1 @@
+CREATE INDEX descent_ancestor IF NOT EXISTS FOR ()-[descent:DESCENDS_FROM]-() ON (descent.ancestor, descent.at)

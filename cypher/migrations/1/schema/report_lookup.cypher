@@ -1,0 +1,1 @@
+CREATE INDEX report_lookup IF NOT EXISTS FOR (node:Report) ON (node.lookup)

@@ -1,0 +1,3 @@
+// Empties every process's caches.
+MATCH (tip:Tip {id: 0}), (head:Head {id: 0})
+SET tip.epoch = $epoch, head.epoch = $epoch

@@ -1,0 +1,3 @@
+UNWIND $hashes AS hash
+MATCH (token:Token {hash: hash})
+DELETE token

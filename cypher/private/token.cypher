@@ -1,0 +1,2 @@
+MATCH (token:Token {hash: $hash})
+RETURN token.actor, token.role

@@ -1,0 +1,48 @@
+"""`graph-api token`."""
+
+import click
+
+from graph_api.cli.session import with_store
+from graph_api.cli.terminal import one_line
+from graph_api.policy.roles import Role
+
+
+@click.group()
+def command() -> None:
+    """Create, list and revoke API tokens. This needs the store itself, so only its operator can."""
+
+
+@command.command()
+@click.argument("name")
+@click.option("--role", type=click.Choice([role.value for role in Role]), required=True, help="What the token may do.")
+def create(name: str, role: str) -> None:
+    """Print a new token, which is never shown again.
+
+    NAME is its holder's public display name. Tokens with the same name belong to the same person.
+    """
+    from graph_api.store.tokens import create_token
+
+    click.echo(with_store(lambda store: create_token(store, name, Role(role))))
+
+
+@command.command("list")
+def list_all() -> None:
+    """List each token's id, role, time of creation, actor id and name, separated by tabs."""
+    from graph_api.store.tokens import list_tokens
+
+    for token in with_store(list_tokens):
+        name = one_line(token.name or "(erased)")
+        click.echo("\t".join((token.id, token.role.value, token.created_at, token.actor, name)))
+
+
+@command.command()
+@click.argument("which")
+def revoke(which: str) -> None:
+    """Revoke tokens, at once.
+
+    WHICH is a token or its id, or a person's name or actor id for all of their tokens.
+    """
+    from graph_api.store.tokens import revoke_tokens
+
+    for token in with_store(lambda store: revoke_tokens(store, which)):
+        click.echo(f"Revoked {token.role.value} token {token.id}.")

@@ -1,0 +1,34 @@
+"""The field that pages a list of attestations."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
+
+import strawberry
+
+from graph_api.schema.connections import connection_type, keyset_connection, number_after
+from graph_api.schema.execution.context import Context
+from graph_api.schema.fields import Arguments
+from graph_api.store import graph
+from graph_api.store.graph import Kind
+from graph_api.store.reading.attestations import Range
+from graph_api.store.reading.shapes import Record, Seek
+
+if TYPE_CHECKING:
+    AnyAttestation: TypeAlias = Any
+    AttestationConnection: TypeAlias = Any
+else:
+    AnyAttestation = Annotated["Attestation", strawberry.lazy("graph_api.schema.types.attestations")]  # noqa: F821
+    AttestationConnection = connection_type("Attestation", AnyAttestation, "attestations")
+
+_ORDER = "attested"
+
+
+def attestations_of(parent: Kind, listed: Range, description: str) -> Any:
+    async def totals(parents: Sequence[Record], given: Arguments, context: Context) -> list[int]:
+        lengths = await listed.lengths(context.view, parent, [each["digest"] for each in parents])
+        return [lengths[each["digest"]] for each in parents]
+
+    def seek(given: Arguments, limit: int) -> Seek:
+        return listed.page(number_after(given, _ORDER, start=-1) + 1, limit)
+
+    return keyset_connection(graph.ATTESTATION, _ORDER, seek, totals, f"{description} Oldest first.", needs=["digest"])

@@ -1,0 +1,90 @@
+"""Dumps and puts back all that lives outside the log: texts, names, contacts, their salts, and token hashes.
+
+A row is `{"label", "key", "values"}`. `Token` nodes are private whole. On other nodes the private properties are
+`PRIVATE_PROPERTIES[label]`, which a comparison of graph and log leaves out.
+
+To check a node against the log, compare its public properties with its fact's projection, and then call
+`faults_of(label, properties)`. That recomputes `salted_hash(value, salt)` for each of `SEALED[label]`, which must give
+the hash that the fact holds; an erased node must hold nothing private. `lookup` only finds repeats and namesakes.
+
+Dump after fixing the log size to copy, and restore after replaying. Rows of later nodes are then ignored. A text that
+was erased between the two is gone with no erasure in the copy, so `faults_of` tells a missing text from a wrong one.
+"""
+
+import secrets
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterable, Mapping
+from itertools import islice
+from typing import Any, Literal
+
+from graph_api.errors import ExpectedError
+from graph_api.ledger.salted import salted_hash
+from graph_api.store import graph
+from graph_api.store.database import Database
+from graph_api.store.projections.moderation import PRIVATE_PROPERTIES
+from graph_api.store.statements import statement
+
+Row = dict[str, Any]
+Fault = Literal["missing", "altered", "not erased"]
+
+TOKEN = "Token"
+# The properties that hold a value, its salt, and the hash that the log has.
+SEALED = {
+    graph.ACTOR.label: [("name", "salt", "nameHash")],
+    graph.ATTESTATION.label: [("text", "salt", "textHash")],
+    graph.REPORT.label: [("text", "salt", "textHash"), ("contact", "contactSalt", "contactHash")],
+}
+
+_PAGE = 1000
+
+
+async def dump_private(database: Database) -> AsyncIterator[Row]:
+    for label, names in PRIVATE_PROPERTIES.items():
+        properties = ", ".join(f".{name}" for name in names)
+        text = statement("private/dump", label=label, key=graph.KINDS[label].key, properties=properties)
+        after = ""
+        while page := await database.rows(text, {"after": after, "limit": _PAGE}):
+            for key, stored in page:
+                if values := {name: value for name, value in stored.items() if value is not None}:
+                    yield {"label": label, "key": key, "values": values}
+            after = page[-1][0]
+    for token, *_ in await database.rows(statement("private/tokens"), {}):
+        yield {"label": TOKEN, "key": token.pop("hash"), "values": token}
+
+
+async def restore_private(database: Database, rows: Iterable[Row]) -> None:
+    """May be called with the rows in several parts. It sets nothing but private properties, whatever they hold."""
+    rest = iter(rows)
+    while page := list(islice(rest, _PAGE)):
+        by_label = defaultdict(list)
+        for row in page:
+            by_label[row["label"]].append((row["key"], row["values"]))
+        if tokens := [values | {"hash": key} for key, values in by_label[TOKEN]]:
+            await database.rows(statement("private/create_token"), {"rows": tokens})
+        for label, names in PRIVATE_PROPERTIES.items():
+            if kept := [[key, {name: values.get(name) for name in names}] for key, values in by_label[label]]:
+                await database.rows(
+                    statement("private/restore", label=label, key=graph.KINDS[label].key), {"rows": kept}
+                )
+    await database.rows(statement("private/new_epoch"), {"epoch": secrets.randbits(48)})
+
+
+def faults_of(label: str, node: Mapping[str, Any]) -> dict[str, Fault]:
+    """What is wrong with a stored node's private properties, by name."""
+    if node.get("erasedAt") is not None:
+        return {name: "not erased" for name in PRIVATE_PROPERTIES[label] if node.get(name) is not None}
+    faults: dict[str, Fault] = {}
+    for name, salt, logged in SEALED[label]:
+        if node.get(name) is None:
+            if node.get(logged):
+                faults[name] = "missing"
+        elif not _gives(node[name], node.get(salt), node.get(logged)):
+            faults[name] = "altered"
+    return faults
+
+
+def _gives(value: Any, salt: Any, logged: str | None) -> bool:
+    try:
+        return salted_hash(value, salt) == logged
+    except (ExpectedError, TypeError):
+        return False

@@ -3,6 +3,7 @@
 import codecs
 import os
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from graph_api.errors import ExpectedError
@@ -12,6 +13,7 @@ from graph_api.importers.importer import FileImporter, Reading, SetImporter, ref
 from graph_api.importers.native.table import TABLE_OPTIONS
 from graph_api.importers.options import ImportOptions
 from graph_api.importers.outcomes import Outcome, Refused, Skipped
+from graph_api.importers.syntax.json_nodes import is_named_json, json_documents
 from graph_api.ledger.facts import SnapshotFact
 
 __all__ = ["ImportOptions", "read_all"]
@@ -146,6 +148,9 @@ def _unrecognised(file: UpstreamFile, head: bytes, *, named: bool) -> Refused | 
     if not is_text:
         message = "Expected UTF-8 text, plain or in zstd or gzip, found other bytes. Save the file as UTF-8."
         return Refused(file.name, None, "ENCODING_INVALID", message)
+    if is_named_json(file):
+        for node in islice(json_documents(file), 1):
+            node.python_value()  # raises if it is broken syntax that hides the format
     known = ", ".join([importer.name for importer in FILE_IMPORTERS] + [importer.name for importer in SET_IMPORTERS])
     message = f"Expected one of these formats, found none of them: {known}. If it is a table, give {TABLE_OPTIONS}."
     return Refused(file.name, None, "FORMAT_UNKNOWN", message)

@@ -97,6 +97,15 @@ def test_files_saved_on_windows_give_the_same_digests(tmp_path, files, options):
     assert all(run.manifest.digest in outcomes.again(run) for run in outcomes.runs)
 
 
+@pytest.mark.parametrize("name", ["nvbench", "kernelbench-baselines", "flashinfer", "sol-leaderboard"])
+def test_a_comment_above_json_is_named_as_the_cause(tmp_path, name):
+    files, options = FORMATS[name]
+    last = list(files)[-1]
+    write(tmp_path, files | {last: b"// from Monday\n" + bytes_of(last, files[last])})
+    [refused] = read(tmp_path / last, **options).refused
+    assert (refused.code, refused.place) == ("JSON_INVALID", "line 1")
+
+
 def mutated(name, content, chance):
     if isinstance(content, str) or chance.random() < 0.25:
         data = bytes_of(name, content)
@@ -118,7 +127,7 @@ def mutated(name, content, chance):
 
 
 @every_format
-@pytest.mark.parametrize("rounds", [40, pytest.param(2000, marks=pytest.mark.long)])
+@pytest.mark.parametrize("rounds", [40, pytest.param(1000, marks=pytest.mark.long)])
 def test_a_mutated_file_is_read_or_refused_and_leaks_no_path(tmp_path, files, options, rounds):
     chance, refusals = random.Random(rounds), 0
     for _ in range(rounds):

@@ -58,6 +58,11 @@ def test_results_outside_a_checkout_name_the_option(tmp_path):
     assert "ada" not in outcomes.logged.replace("metadata", "")
 
 
+def test_a_damaged_results_file_in_a_checkout_is_not_passed_over(tmp_path):
+    [refused] = read(write(tmp_path, KERNELBENCH | {TIMINGS: "// from Monday\n{}"}), observed_at=WHEN).refused
+    assert (refused.file, refused.code) == (TIMINGS, "JSON_INVALID")
+
+
 def test_a_problem_name_cannot_lead_out_of_the_checkout(tmp_path):
     write(tmp_path, KERNELBENCH | {"secret.py": PROBLEM, TIMINGS: {"level1": {"../../secret.py": None}}})
     [refused] = read(tmp_path / TIMINGS, observed_at=WHEN)

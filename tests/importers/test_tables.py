@@ -57,6 +57,9 @@ SAVED = {
     "title": lambda text: "sep=,\nRésultats, août\n\n" + text,
     "empty rows and columns": lambda text: text.replace("\n", ",,\n,,,\n\n"),
     "upper-case header": lambda text: text.partition("\n")[0].upper() + "\n" + text.partition("\n")[2],
+    "upper-case names": lambda text: text.replace("norm,liger,forward", "NORM,Liger,Forward"),
+    "slashes in dates": lambda text: text.replace("2026-08-01", "2026/08/01"),
+    "full-width digits": lambda text: text.replace("1024", "１０２４"),
     "header again": lambda text: text + text.partition("\n")[0],
 }
 
@@ -73,6 +76,11 @@ def test_a_number_that_reads_two_ways_is_not_guessed():
     text = "N;Triton;Torch\n1;1.250;2\n"
     assert "--decimal-mark" in table(text).refused[0].message
     assert [table(text, decimal_mark=mark).specs()[0]["measurements"][0]["value"] for mark in ".,"] == [1.25, 1250]
+
+
+def test_a_row_of_totals_is_not_taken_for_a_problem():
+    outcomes = table(TABLE + "Total,3.75,1235\n")
+    assert (outcomes.digests(), outcomes.refused[0].place) == (table(TABLE).digests(), "line 4")
 
 
 def test_a_table_claims_only_what_the_user_states():

@@ -78,8 +78,8 @@ def nanoseconds(value: float, unit: str) -> int:
 
 def instant(text: str, field: str) -> str:
     try:
-        if _TIME.match(text.upper()):
-            return instant_of(datetime.fromisoformat(text.upper()))
+        if _TIME.match(spelt := text.strip().upper().replace("/", "-")):
+            return instant_of(datetime.fromisoformat(spelt))
     except (ValueError, OverflowError):
         pass
     message = f"Expected a time such as '2026-08-01 12:00:00', with the year first, found {shown(text)}."

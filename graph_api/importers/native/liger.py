@@ -19,6 +19,7 @@ from graph_api.importers.syntax.csv_rows import Table
 from graph_api.importers.syntax.json_nodes import JsonNode
 from graph_api.ledger.facts import Origin, SourceFact
 from graph_api.manifests.validation import shown
+from graph_api.policy.gpu import gpu_named
 
 _REPOSITORY = "https://github.com/linkedin/Liger-Kernel"
 UPSTREAM = Upstream(
@@ -82,14 +83,14 @@ def _row(recorder: Recorder, table: Table, source: SourceFact, options: ImportOp
     if empty := [name for name in _NAMES if not row[name]]:
         raise ExpectedError("ROW_INVALID", "Expected a value, found an empty cell.", empty[:1])
     median, p20, p80 = (nanoseconds(positive_number(table, row, name), unit) for name in _QUANTILES)
-    kernel, provider, version = row["kernel_name"], row["kernel_provider"], row["liger_version"] or None
+    kernel, provider, version = row["kernel_name"].lower(), row["kernel_provider"].lower(), row["liger_version"] or None
     parameters = _config(row[_CONFIG]) | {row["x_name"]: cell_value(table, row, "x_value")}
     problem = add_problem(recorder, record, "Liger-Kernel", kernel, parameters)
-    is_liger = provider.lower().startswith("liger")  # the version is written on other providers' rows too
+    is_liger = provider.startswith("liger")  # the version is written on other providers' rows too
     code = named_implementation(problem.operation, provider, present(version=version) if is_liger else {}, "python")
     project = "Liger-Kernel" if is_liger else provider
     gpu = row["gpu_name"] or options.gpu or ""
-    external_id = fitted("/".join([kernel, provider, mode, ",".join(described(parameters)), gpu]), 500)
+    external_id = fitted("/".join([kernel, provider, mode, ",".join(described(parameters)), gpu_named(gpu).name]), 500)
     run = {
         "implementationDigest": recorder.add(
             "ImplementationRevision", code, record, f"{kernel} · {provider}", project=project

@@ -19,7 +19,7 @@ from graph_api.importers.options import ImportOptions, option_error
 from graph_api.importers.outcomes import Skipped
 from graph_api.importers.syntax.json_nodes import JsonNode, json_document
 from graph_api.ledger.facts import Origin
-from graph_api.manifests.fields import COMMIT_PATTERN, Count, Number
+from graph_api.manifests.fields import COMMIT_PATTERN, Count, Natural, Number
 from graph_api.manifests.validation import shown, validator
 
 MAX_NVBENCH_BYTES = 256 * 2**20
@@ -37,7 +37,7 @@ _RATES = {"item_rate": "items_per_s", "global/bytes_per_second": "bytes_per_s"}
 
 
 class _Device(TypedDict):
-    id: int
+    id: Natural
     name: str
     sm_version: Count
     ecc_state: NotRequired[bool]
@@ -75,7 +75,7 @@ class _Summary(TypedDict):
 
 
 class _State(TypedDict, total=False):
-    device: int | None
+    device: Natural | None
     axis_values: list[_Value] | None
     summaries: list[_Summary] | None
     is_skipped: bool
@@ -174,7 +174,7 @@ class _Benchmark:
         stopping = _check_stopping({key: given[key] for key in _STOPPING if key in given})
         settings = ",".join([f"Device={state.get('device')}", *described(values)])
         settings += f"#{self._ordinal}" if self._ordinal > 1 else ""
-        reading = {"options": options.given("observed_at", "project", "repository", "commit", "variant_axis")}
+        reading = {"options": options.given("observed_at", "project", "repository", "commit", "variant_axis", "gpu")}
         for way, result in results.items():
             external_id = fitted(f"{self._program}/{self._name}/{settings}/{way}", 500)
             run = {
@@ -193,7 +193,7 @@ class _Benchmark:
         if not (device := self._devices.get(device_id)):
             raise ExpectedError("RECORD_INVALID", f"Expected the id of a listed device, found {device_id}.", ["device"])
         # The memory size is left out: it changes with the driver, which would split one card's history.
-        hardware = hardware_of(device["name"]) | {
+        hardware = hardware_of(device["name"] or self._options.gpu or "") | {
             "vendor": "nvidia",
             "architecture": f"sm_{device['sm_version'] // 10}",
         }
@@ -213,6 +213,8 @@ class _Benchmark:
 
 def _results(summaries: Sequence[_Summary]) -> dict[str, Spec]:
     values = {each["tag"]: item for each in summaries for item in each.get("data") or () if item["name"] == "value"}
+    if empty := [each["tag"] for each in summaries if each["tag"].endswith("/mean") and each["tag"] not in values]:
+        raise ExpectedError("RECORD_INVALID", "Expected data named 'value' in the summary, found none.", empty[:1])
 
     def number(tag: str) -> float | None:
         """None where it is absent or, as the noise of too few samples is, infinite."""

@@ -29,7 +29,11 @@ _SYNONYMS = {"sec": "s", "second": "s", "msec": "ms", "millisecond": "ms", "usec
 
 
 def row_records(file: UpstreamFile, table: Table) -> Iterator[Record]:
-    return (Record.at(file, row) for row in table.rows())
+    record = None
+    for row in table.rows():
+        yield (record := Record.at(file, row))
+    if record is None:
+        raise ExpectedError("FILE_EMPTY", "Expected rows below the header, found none.")
 
 
 def cell_value(table: Table, row: Mapping[str, str], column: str) -> float | str:
@@ -83,6 +87,11 @@ def _cell(recorder: Recorder, table: Table, options: ImportOptions, unit: str, c
     statistic, operation = options.statistic or UNSPECIFIED, options.operation or ""
     result = _result(positive_number(table, row, column), unit, statistic)
     parameters = {folded(axis): cell_value(table, row, axis) for axis in options.axis_column}
+    for axis in options.axis_column:
+        if table.number(row[axis], axis) is None and table.holds_numbers(axis):
+            raise ExpectedError(
+                "ROW_INVALID", f"Expected a number as in the other rows, found {shown(row[axis])}.", [axis]
+            )
     problem = add_problem(recorder, record, options.project or "table", operation, parameters)
     code = named_implementation(problem.operation, folded(column), options.given("repository", "commit"))
     protocol = {
@@ -117,4 +126,6 @@ def _result(value: float, unit: str, statistic: str) -> Spec:
     return {"measurements": [{"metric": metric, "unit": unit, "statistic": statistic, "value": value}]}
 
 
-IMPORTER = FileImporter("table", "1", lambda file, head: bool(_SUFFIX.search(file.name)), _read, again=_again)
+IMPORTER = FileImporter(
+    "table", "1", lambda file, head: bool(head.strip() and _SUFFIX.search(file.name)), _read, again=_again
+)

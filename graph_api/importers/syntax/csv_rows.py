@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from unicodedata import normalize
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
@@ -20,7 +21,7 @@ MAX_TITLE_LINES = 50
 
 _SEPARATORS = ",;\t|"
 _NUMBER = re.compile(r"[+-]?(?:\d++(?:\.\d*+)?|\.\d++)(?:[eE][+-]?\d++)?", re.ASCII)
-_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:[, '’\xa0\u202f]\d{3})++(?:\.\d*+)?", re.ASCII)
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}(?:[, '’]\d{3})++(?:\.\d*+)?", re.ASCII)
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)  # 1,234: a thousand and more, or one and a bit
 _SWAP_MARKS = str.maketrans(".,", ",.")
 
@@ -34,7 +35,7 @@ class Row:
 
 
 def folded(name: str) -> str:
-    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+    return re.sub(r"[\s_-]+", "_", normalize("NFKC", name).strip().casefold())
 
 
 class Table:
@@ -52,6 +53,7 @@ class Table:
         self._index = {column: self._header.index(folded(column)) for column in columns}
         self._numeric = [self._index[column] for column in numeric]
         self._stated_mark = mark
+        self._holds_numbers: dict[str, bool] = {}
         self.mark_used: str | None = None  # set once a number has depended on it
 
     def _find_header(self, wanted: set[str]) -> tuple[int, str, list[str]]:
@@ -79,7 +81,7 @@ class Table:
         try:
             for cells in csv.reader(lines(), delimiter=self._separator, skipinitialspace=True):
                 data = "".join(taken).encode()
-                written, cells = data.rstrip(b"\r\n"), [cell.strip() for cell in cells]
+                written, cells = data.rstrip(b"\r\n"), [normalize("NFKC", cell).strip() for cell in cells]
                 if any(cells) and not self._is_header(cells) and written != b"\x1a":
                     yield Row(written, (offset, offset + len(written)), line, cells)
                 offset, line = offset + len(data), line + len(taken)
@@ -95,6 +97,15 @@ class Table:
             message = f"Expected {len(self._header)} cells as in the header, found {len(row.cells)}."
             raise ExpectedError("ROW_INVALID", message)
         return {column: row.cells[index] for column, index in self._index.items()}
+
+    def holds_numbers(self, column: str) -> bool:
+        """Whether half of the column does, so that the rest is likelier a slip or a total than a name."""
+        if column not in self._holds_numbers:
+            index = self._index[column]
+            cells = [row.cells[index] for row in self.rows() if index < len(row.cells)]
+            numbers = sum(_number(cell, ".") is not None or _number(cell, ",") is not None for cell in cells)
+            self._holds_numbers[column] = 2 * numbers >= len(cells)
+        return self._holds_numbers[column]
 
     def number(self, text: str, column: str) -> float | None:
         """None for a cell that is no finite number."""

@@ -152,6 +152,10 @@ def json_lines(file: UpstreamFile, *, progress: bool = True) -> Iterator[JsonNod
                 yield JsonNode(rest.rstrip(), offset - len(rest), number)
 
 
+def is_named_json(file: UpstreamFile) -> bool:
+    return file.name.lower().endswith((".json", ".jsonl"))
+
+
 def is_json_lines(file: UpstreamFile) -> bool:
     """Two lines decide, so that a broken first line costs only its own record."""
     lines = (node.written for node in json_lines(file, progress=False))

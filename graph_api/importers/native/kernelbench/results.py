@@ -19,6 +19,9 @@ from graph_api.ledger.facts import Origin
 _START = rb"\A(?:\xef\xbb\xbf)?\s*\{\s*"
 _BASELINES = re.compile(_START + rb'(?:"level\w+"\s*:\s*\{\s*\}\s*,\s*)*"level\w+"\s*:\s*\{\s*"[^"]+\.py"')
 _EVALUATIONS = re.compile(_START + rb'"\d+"\s*:(?s:.*)"(?:compiled|sample_id)"\s*:')
+# By name too, so that a file whose start is damaged is refused, not passed over.
+_BASELINES_NAME = re.compile(r"(?:^|/)baseline_time[^/]*\.json$")
+_EVALUATIONS_NAME = re.compile(r"(?:^|/)runs/[^/]+/eval_results\.json$")
 _USED = re.compile(r"(?:^|/)(?:level\w+/[^/]+|level_\d+_problem_\w+_kernel)\.py$")
 _KERNEL = re.compile(r"level_(\d+)_problem_\d+_sample_\d+_kernel\.py")
 
@@ -27,10 +30,13 @@ def _claim(files: Sequence[UpstreamFile], options: ImportOptions) -> Iterator[Re
     recorder = Recorder(IMPORTER.name)
     used = [file for file in files if _USED.search(file.name)]
     for file in files:
-        for mark, read in ((_BASELINES, _baselines), (_EVALUATIONS, _evaluations)):
-            if file.opens_with(mark):
-                yield Reading([file], read(recorder, file, options), also_claims=used)
-                used = []
+        if file.opens_with(_EVALUATIONS) or _EVALUATIONS_NAME.search(file.name):
+            yield Reading([file], _evaluations(recorder, file, options), also_claims=used)
+        elif file.opens_with(_BASELINES) or _BASELINES_NAME.search(file.name):
+            yield Reading([file], _baselines(recorder, file, options), also_claims=used)
+        else:
+            continue
+        used = []
 
 
 def _baselines(recorder: Recorder, file: UpstreamFile, options: ImportOptions) -> Outcomes:

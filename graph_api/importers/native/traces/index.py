@@ -14,7 +14,7 @@ from graph_api.importers.native.recording import Record
 from graph_api.importers.native.traces.definitions import Definition, Entry, check_entry
 from graph_api.importers.native.traces.runs import records_of
 from graph_api.importers.native.traces.solutions import Solution
-from graph_api.importers.syntax.json_nodes import json_document
+from graph_api.importers.syntax.json_nodes import is_named_json, json_document
 from graph_api.manifests.validation import shown
 
 Kind = Literal["definition", "solution", "workloads", "traces"]
@@ -36,7 +36,7 @@ def kind_of(file: UpstreamFile) -> Kind | None:
         head = file.head()
     except (ExpectedError, OSError):
         return None
-    keys = set(_KEY.findall(head)) if _START.match(head) else set()
+    keys = set(_KEY.findall(head)) if _START.match(head) or is_named_json(file) else set()
     if keys & {b"apiVersion", b"row", b"manifest"}:
         return None
     return next((kind for kind, needed in _KINDS if needed <= keys), None)

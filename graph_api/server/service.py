@@ -15,6 +15,7 @@ from graph_api.schema.feed import Event, Feed
 from graph_api.server.parameters import Queries
 from graph_api.server.write_limit import WriteLimit
 from graph_api.store.store import Store
+from graph_api.store.tokens import caller_of
 
 MOST_ANONYMOUS_BYTES = 2**20  # only `publish` needs more
 
@@ -56,14 +57,7 @@ class Service:
             self.in_flight -= 1
 
     async def _client_with(self, token: str | None) -> Client:
-        if token is None:
-            return ANONYMOUS
-        from graph_api.store.tokens import caller_of
-
-        caller = await caller_of(self.store, token)
-        if caller is None:
-            raise ExpectedError("UNAUTHENTICATED", "The token is unknown or revoked.")
-        return Client(token, caller)
+        return ANONYMOUS if token is None else Client(token, await caller_of(self.store, token))
 
     def most_bytes(self, client: Client) -> int:
         return self.settings.max_body_mb * 2**20 if client.caller else MOST_ANONYMOUS_BYTES

@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from graph_api.ledger.facts import CorrectionFact, ManifestFact
+from graph_api.ledger.attestations import attestation_digest
+from graph_api.ledger.facts import AttestationFact, CorrectionFact, KeyFact, ManifestFact, RedactionFact
 from graph_api.ledger.leaves import Leaf, read_leaf
 from graph_api.policy.states import state_before
 from graph_api.store import graph
 from graph_api.store.database import Database
+from graph_api.store.projections.actors import project_key
 from graph_api.store.projections.corrections import project_correction
 from graph_api.store.projections.records import project_manifest
 from graph_api.store.reading.lineage import NodeRef
@@ -20,8 +22,19 @@ from graph_api.store.reading.view import View
 from graph_api.store.statements import statement
 from graph_api.store.summary import MEMBER_PROPERTIES, member_of
 
-_KIND_NAMED = {label.lower(): kind for label, kind in graph.KINDS.items()}
-_PATHS = {kind.label: path for kind, path in graph.PATH_TO_RUNS.items()} | {graph.RUN.label: "(node)-[*0]->(run)"}
+# Any other fact is about the node that it names in one of these fields.
+_NAMING = {
+    "slug": graph.SOURCE,
+    "digest": graph.SNAPSHOT,
+    "id": graph.ACTOR,
+    "key": graph.SIGNING_KEY,
+    "run": graph.RUN,
+    "report": graph.REPORT,
+}
+_PATHS = {kind.label: path for kind, path in graph.PATH_TO_RUNS.items()} | {
+    graph.RUN.label: "(node)-[*0]->(run)",
+    graph.ATTESTATION.label: "(node)-[:ABOUT]->(run)",
+}
 _MEMBER = Shape(graph.RUN)
 _MEMBER.properties.update(("group", *MEMBER_PROPERTIES))
 
@@ -46,17 +59,29 @@ async def changes_between(database: Database, start: int, end: int) -> list[Chan
 
 
 def _change(index: int, leaf: Leaf) -> Change:
-    fact, subject, target = leaf.fact, None, None
-    if isinstance(fact, ManifestFact):
-        kind, key, *_ = project_manifest(fact)
-        subject = kind.label, key
-        target = subject if kind is graph.RUN else None
-    elif isinstance(fact, CorrectionFact):
-        subject = graph.CORRECTION.label, project_correction(fact, index, leaf.time).key
+    fact, subject = leaf.fact, _subject(index, leaf)
+    target = subject if subject and subject[0] in (graph.RUN.label, graph.ATTESTATION.label) else None
+    if isinstance(fact, CorrectionFact):
         target = fact.target_label, fact.target
-    elif (named := _KIND_NAMED.get(fact.KIND)) and hasattr(fact, named.key):
-        subject = named.label, getattr(fact, named.key)
     return Change(index, fact.KIND, leaf.time, subject, target)
+
+
+def _subject(index: int, leaf: Leaf) -> NodeRef | None:
+    match fact := leaf.fact:
+        case ManifestFact():
+            kind, key, *_ = project_manifest(fact)
+        case CorrectionFact():
+            kind, key, *_ = project_correction(fact, index, leaf.time)
+        case KeyFact():
+            kind, key, *_ = project_key(fact, leaf.time)
+        case AttestationFact():
+            kind, key = graph.ATTESTATION, attestation_digest(fact)
+        case RedactionFact():
+            return fact.target_label, fact.target
+        case _:
+            named = ((kind.label, getattr(fact, name)) for name, kind in _NAMING.items() if hasattr(fact, name))
+            return next(named, None)
+    return kind.label, key
 
 
 async def wanted_changes(view: View, changes: Sequence[Change], wanted: ChangeFilter) -> Sequence[Change]:

@@ -8,7 +8,8 @@ from graph_api.errors import ExpectedError
 from graph_api.policy.states import STATES
 
 ACTIVE, DISPUTED, WITHDRAWN, HIDDEN = range(4)
-RESPONSES = frozenset({"REPLY", "ENDORSE", "DISPUTE", "WITHDRAW"})
+OBSERVATIONS = ("REPRODUCED", "COULD_NOT_REPRODUCE", "ENVIRONMENT_NOTE", "REGRESSION_OBSERVED", "CONTROLLED_RERUN")
+RESPONSES = ("REPLY", "ENDORSE", "DISPUTE", "WITHDRAW")
 MOST_DEPTH = 100  # responses below the first attestation
 
 

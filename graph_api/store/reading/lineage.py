@@ -5,11 +5,14 @@ from dataclasses import dataclass, field
 
 from graph_api.store import graph
 from graph_api.store.graph import Kind, Link
+from graph_api.store.reading.attestations import ABOUT
 from graph_api.store.reading.lists import CORRECTIONS_OF_RUN, ORIGINS
 from graph_api.store.reading.shapes import Record, Shape
 from graph_api.store.reading.view import View
 
 NodeRef = tuple[str, str]  # label and key
+
+MOST_ATTESTATIONS = 20  # the oldest that start a chain; anyone with a token can add more
 
 
 @dataclass
@@ -52,12 +55,14 @@ _RUN = _following(
 )
 _RUN.lists = {
     "origins": _following(graph.ORIGIN, (graph.ORIGIN_SNAPSHOT, graph.SNAPSHOT_PUBLISHER)),
-    "corrections": Shape(graph.CORRECTION, {"digest", "targetLabel", "target"}),
+    "corrections": _following(graph.CORRECTION, (graph.CORRECTION_AUTHOR,)),
+    "attestations": _following(graph.ATTESTATION, (graph.ATTESTATION_AUTHOR,), (graph.ATTESTATION_KEY,)),
 }
+_RUN.lists["corrections"].properties.update(("targetLabel", "target"))
 
 
 async def lineages_of(view: View, digests: Collection[str]) -> dict[str, Lineage]:
-    runs = await view.load(_RUN, digests, [ORIGINS, CORRECTIONS_OF_RUN])
+    runs = await view.load(_RUN, digests, [ORIGINS, CORRECTIONS_OF_RUN, ABOUT.page(0, MOST_ATTESTATIONS)])
     return {digest: _lineage(run) for digest, run in runs.items()}
 
 
@@ -69,4 +74,6 @@ def _lineage(run: Record) -> Lineage:
     for correction in run["corrections"]:
         target = correction["targetLabel"], correction["target"]
         lineage.edges[lineage.add(graph.CORRECTION, correction), "CORRECTS", target] = None
+    for attestation in run["attestations"]:
+        lineage.edges[lineage.add(graph.ATTESTATION, attestation), graph.ATTESTATION_RUN.type, start] = None
     return lineage

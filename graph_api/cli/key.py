@@ -1,0 +1,110 @@
+"""`graph-api key`."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from graph_api.cli.client import Client, client_options, with_client
+from graph_api.cli.terminal import one_line
+from graph_api.errors import ExpectedError
+
+if TYPE_CHECKING:
+    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+
+KEY_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+_KEYS = """query($after: String) { viewer { actor { keys(first: 500, after: $after) {
+  nodes { digest createdAt retiredAt compromisedSince } pageInfo { endCursor } } } } }"""
+
+
+def read_key(file: Path) -> "Ed25519PrivateKey":
+    from graph_api.ledger.keys import MAX_PEM_LENGTH, load_private_key
+
+    with file.open(encoding="utf-8-sig", errors="replace") as text:
+        return load_private_key(text.read(MAX_PEM_LENGTH + 1))
+
+
+@click.group()
+def command() -> None:
+    """Make and register a signing key, and end its use. The private key never leaves this machine."""
+
+
+@command.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def create(file: Path) -> None:
+    """Write a new Ed25519 key to FILE, which only you can read, and print its id."""
+    from graph_api.ledger.keys import generate_key, key_id, private_key_pem
+
+    key = generate_key()
+    try:
+        with os.fdopen(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as output:
+            output.write(private_key_pem(key))
+    except OSError as error:
+        raise ExpectedError("FILE_UNWRITABLE", f"Cannot make {file}: {error.strerror}.") from None
+    click.echo(key_id(key.public_key()))
+
+
+@command.command()
+@click.argument("file", type=KEY_FILE)
+@client_options
+def register(file: Path, url: str | None, token: str) -> None:
+    """Register the public half of the key in FILE as yours, and print its id."""
+    from graph_api.ledger.keys import prove_possession, public_key_pem
+
+    key = read_key(file)
+
+    async def work(client: Client) -> Any:
+        signer, origin = await client.identity()
+        proof, pem = prove_possession(key, origin=origin, actor=signer), public_key_pem(key.public_key())
+        return await client.mutate("registerKey", "RegisterKeyInput", "key { digest }", publicKey=pem, proof=proof)
+
+    click.echo(one_line(with_client(url, token, work)["digest"]))
+
+
+@command.command("list")
+@client_options
+def list_all(url: str | None, token: str) -> None:
+    """List the id, time of registration and state of each of your keys, separated by tabs."""
+
+    async def work(client: Client) -> None:
+        after = None
+        while (page := (await client.ask(_KEYS, after=after))["viewer"]["actor"]["keys"])["nodes"]:
+            for key in page["nodes"]:
+                _show(key)
+            after = page["pageInfo"]["endCursor"]
+
+    with_client(url, token, work)
+
+
+@command.command()
+@click.argument("key")
+@client_options
+def retire(key: str, url: str | None, token: str) -> None:
+    """End the use of KEY (its file, or its id). What it signed stays valid."""
+    _end(url, token, "retireKey", "RetireKeyInput", key)
+
+
+@command.command()
+@click.argument("key")
+@click.option("--since", type=click.IntRange(0), help="The first log position at which not to trust it. By default, 0.")
+@client_options
+def compromised(key: str, since: int | None, url: str | None, token: str) -> None:
+    """Declare that someone else may hold KEY (its file, or its id). What it signed is no longer trusted."""
+    _end(url, token, "declareKeyCompromised", "KeyCompromiseInput", key, since=since)
+
+
+def _end(url: str | None, token: str, mutation: str, takes: str, key: str, **others: Any) -> None:
+    from graph_api.ledger.keys import key_id
+
+    ref = key_id(read_key(Path(key)).public_key()) if os.path.isfile(key) else key  # noqa: PTH113 (is_file can raise)
+    selection = "key { digest createdAt retiredAt compromisedSince }"
+    _show(with_client(url, token, lambda client: client.mutate(mutation, takes, selection, key=ref, **others)))
+
+
+def _show(key: dict[str, Any]) -> None:
+    state = "valid" if key["retiredAt"] is None else "retired"
+    if key["compromisedSince"] is not None:
+        state = f"compromised since {key['compromisedSince']}"
+    click.echo("\t".join(map(one_line, (key["digest"], key["createdAt"], state))))

@@ -2,15 +2,14 @@
 
 import dataclasses
 import re
-import shutil
 import sys
-import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from graph_api.cli.progress import progress_line
 from graph_api.cli.session import with_store
 from graph_api.cli.terminal import echo_json, one_line
 from graph_api.errors import ExpectedError
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _INTERRUPTED = 130
-_SECONDS_BETWEEN_LINES = 2  # of progress that goes to a file
+_NAME_CHARACTERS = 28  # so that progress fits one line of a terminal
 
 
 @click.command("import")
@@ -38,11 +37,15 @@ def command(inputs: Sequence[str], as_json: bool, dry_run: bool, **given: Any) -
     """
     options = ImportOptions(**given)
     try:
-        with _Progress() as progress:
+        with progress_line() as show:
             from graph_api.store.importing import import_outcomes
 
             outcomes = _outcomes([each for text in dict.fromkeys(inputs) for each in _input(text, options)], options)
-            report = with_store(lambda store: import_outcomes(store, outcomes, dry_run=dry_run, progress=progress.show))
+            report = with_store(
+                lambda store: import_outcomes(
+                    store, outcomes, dry_run=dry_run, progress=lambda report: show(*_progress(report))
+                )
+            )
     except KeyboardInterrupt:
         kept = "Nothing was written." if dry_run else "What was written stays. Run the same command again to finish."
         click.echo(f"Interrupted. {kept}", err=True)
@@ -91,29 +94,10 @@ def _outcomes(
     yield from read_all([each for each in inputs if not isinstance(each, Refused)], options)
 
 
-class _Progress:
-    """One line that is rewritten on a terminal, and a line now and then anywhere else."""
-
-    def __init__(self) -> None:
-        self._terminal = sys.stderr.isatty()
-        self._next_line = 0.0
-
-    def __enter__(self) -> "_Progress":
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        if self._terminal:
-            click.echo("\r\x1b[K", nl=False, err=True)
-
-    def show(self, report: "Report") -> None:
-        line = f"{report.new.total() + report.known.total():,} records so far"
-        if report.file:
-            line += f", {report.file.bytes_read / max(report.file.size, 1):.0%} of {one_line(report.file.name)}"
-        if self._terminal:
-            click.echo(f"\r{line[: shutil.get_terminal_size().columns - 1]}\x1b[K", nl=False, err=True)
-        elif time.monotonic() >= self._next_line:
-            self._next_line = time.monotonic() + _SECONDS_BETWEEN_LINES
-            click.echo(line, err=True)
+def _progress(report: "Report") -> tuple[str, int, int]:
+    assert report.file is not None, "records come from files"
+    records, name = report.new.total() + report.known.total(), one_line(report.file.name)[-_NAME_CHARACTERS:]
+    return f"{records:,} records; kB of {name}", report.file.bytes_read // 1000, report.file.size // 1000
 
 
 def _totals(report: "Report") -> dict[str, int]:

@@ -1,13 +1,148 @@
-"""What is wrong with the data."""
+"""What is wrong with the data, and what is missing from it."""
+
+from collections.abc import Sequence
+from enum import Enum
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import strawberry
+
+from graph_api.policy import findings as policy
+from graph_api.policy.gaps import Gap
+from graph_api.schema.connections import PAGE_ARGUMENTS, Page, connection_type, key_after, page_size
+from graph_api.schema.execution.context import Context
+from graph_api.schema.execution.plan import Step, Values
+from graph_api.schema.fields import MANIFEST_COST, argument, batch, derived, link
+from graph_api.schema.loading import load_nodes
+from graph_api.schema.positions import Cursor, read_cursor
+from graph_api.schema.sieving import sieved_page
+from graph_api.schema.types import names
+from graph_api.schema.types.common import Node
+from graph_api.schema.types.run_lists import described
+from graph_api.store import graph
+from graph_api.store.reading import findings
+from graph_api.store.reading.findings import RUN_REPEATED
+from graph_api.store.reading.leaders import gaps_of_run, leaders_lacking, want_gaps
+from graph_api.store.reading.shapes import Record
+
+_KINDS = policy.FindingKind
+
+
+@strawberry.enum(description="What a finding says.")
+class FindingKind(Enum):
+    OPERATION_MISMATCH = described(
+        _KINDS.OPERATION_MISMATCH, "A run's implementation belongs to another operation than its workload."
+    )
+    MISSING_MANIFEST = described(_KINDS.MISSING_MANIFEST, "Something is referred to, and known only by its digest.")
+    SHARED_SOURCE_CODE = described(
+        _KINDS.SHARED_SOURCE_CODE,
+        "One source digest is under several projects. The subject is the implementation that brought the second.",
+    )
+    IMPLAUSIBLE_LEAD = described(
+        _KINDS.IMPLAUSIBLE_LEAD,
+        f"A leader's value is at least {policy.IMPLAUSIBLE_LEAD} times better than the next value in its group.",
+    )
+    INCONSISTENT_STATISTICS = described(
+        _KINDS.INCONSISTENT_STATISTICS, "A run's statistics cannot all be true, such as a mean below the minimum."
+    )
+    REPEATED_MEASUREMENT = described(
+        _KINDS.REPEATED_MEASUREMENT, "A run is another run's measurement met again, such as under a newer commit."
+    )
+    CONTESTED_LEADER = described(
+        _KINDS.CONTESTED_LEADER,
+        "A run of rank 1 has a failed reproduction, a regression or a failed rerun that is not withdrawn or hidden.",
+    )
+
+
+@strawberry.enum(description="Something that checking a run would need. A manifest that is not held shows nothing.")
+class EvidenceGap(Enum):
+    COMMIT = described(Gap.COMMIT, "The commit of its implementation.")
+    LICENSE = described(Gap.LICENSE, "The licence of its implementation.")
+    CUDA_VERSION = described(Gap.CUDA_VERSION, "Its environment's CUDA version. Another vendor's GPU needs none.")
+    RAW_SAMPLES = described(Gap.RAW_SAMPLES, "The samples behind its statistics.")
+
+
+async def _subjects(found: Sequence[findings.Finding], step: Step, context: Context) -> Values:
+    nodes = await load_nodes(step, context, {finding.subject for finding in found})
+    return [nodes[finding.subject] for finding in found]
+
+
+@strawberry.type(description="A lead to follow. It changes no rank.")
+class Finding:
+    kind: FindingKind = derived(lambda finding: finding.kind, "The rule that it comes from.")
+    subject: Node = batch(_subjects, "What it is about.")
+    message: str = derived(lambda finding: finding.message, "What was found, in a sentence.")
+
+
+if TYPE_CHECKING:
+    FindingConnection: TypeAlias = Any
+else:
+    FindingConnection = connection_type("Finding", Finding, "findings")
+
+
+async def _findings_of_runs(runs: Sequence[Record], step: Step, context: Context) -> Values:
+    by_run = await findings.findings_of_runs(context.view, {run["digest"] for run in runs})
+    return [by_run[run["digest"]] for run in runs]
 
 
 @strawberry.type
 class RunFindings:
-    pass
+    findings: list[Finding] = batch(
+        _findings_of_runs, "The findings about it and about what it rests on.", needs=["digest"], cost=10, length=3
+    )
+    repeats: names.Run | None = link(RUN_REPEATED, "The run that first gave this very measurement, if another did.")
+    lacks: list[EvidenceGap] = derived(
+        gaps_of_run,
+        "What checking it would need, and is not held.",
+        want=lambda shape, step: want_gaps(shape),
+        cost=3 * MANIFEST_COST,
+    )
+
+
+def _place_after(key: str | None) -> findings.Place:
+    if key is None:
+        return findings.START
+    if len(key) != 18 or key[2] > "7":
+        read_cursor("")
+    return findings.Place(int(key[:2], 16), int(key[2:], 16))
+
+
+async def _findings(roots: Sequence[Record], step: Step, context: Context) -> Values:
+    given, view = context.arguments(step), context.view
+    first, after = page_size(given), key_after(given, "finding")
+    kind = given.get("kind") and given["kind"].value
+    found = await findings.findings_after(view, kind, _place_after(after), first + 1)
+
+    async def count(parents: Sequence[Any]) -> list[int]:
+        return [await findings.count_findings(view, kind)]
+
+    def cursor(index: int) -> Cursor:
+        return Cursor(view.size, "finding", "{:02x}{:016x}".format(*found[index].place))
+
+    more, resumed = len(found) > first, after is not None
+    return [Page(found[:first], more, resumed, cursor, None if more or resumed else len(found), count)]
+
+
+async def _leaders(roots: Sequence[Record], step: Step, context: Context) -> Values:
+    lacking = context.arguments(step).get("lacking")
+    sieve = partial(leaders_lacking, context.view, lacking and {gap.value for gap in lacking})
+    return [await sieved_page(sieve, "leader", graph.RUN, "at", step, context)]
 
 
 @strawberry.type
 class FindingQuery:
-    pass
+    findings: FindingConnection = batch(
+        _findings,
+        "What is wrong with the data: by kind, and within a kind oldest first.",
+        arguments=[argument("kind", FindingKind | None, "Only findings of this kind."), *PAGE_ARGUMENTS],
+        cost=100,
+    )
+    leaders: names.RunConnection = batch(
+        _leaders,
+        "The leader of each comparison group, in the groups' order of arrival.",
+        arguments=[
+            argument("lacking", list[EvidenceGap] | None, "Only those that lack at least one of these."),
+            *PAGE_ARGUMENTS,
+        ],
+        cost=2000,
+    )

@@ -1,8 +1,80 @@
 """What rests on a node."""
 
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
 import strawberry
+
+from graph_api.schema.connections import PAGE_ARGUMENTS, Page, key_after, page_size
+from graph_api.schema.execution.context import Context
+from graph_api.schema.execution.plan import Step, Values
+from graph_api.schema.fields import argument, batch
+from graph_api.schema.loading import load_nodes, seeks_of, shape_of
+from graph_api.schema.positions import Cursor
+from graph_api.schema.sieving import sieved_page
+from graph_api.schema.types import names
+from graph_api.schema.types.common import Node
+from graph_api.schema.types.run_lists import FILTER, filter_of
+from graph_api.store import graph
+from graph_api.store.reading.impact import Basis, basis_of, groups_at_stake
+from graph_api.store.reading.runs import count_runs, runs_page
+from graph_api.store.reading.shapes import SORT_KEY, Record, Shape
+
+
+async def _subjects(bases: Sequence[Basis], step: Step, context: Context) -> Values:
+    return list((await load_nodes(step, context, [(kind.label, key) for kind, key in bases])).values())
+
+
+async def _runs(bases: Sequence[Basis], step: Step, context: Context) -> Values:
+    [(kind, key)], given, view = bases, context.arguments(step), context.view
+    first, wanted, after = page_size(given), filter_of(given), key_after(given, "run")
+    each_run = shape_of(step, graph.RUN)
+    shape = step.memo.setdefault(kind.label, Shape(kind, lists={"runs": each_run}))
+    seeks = [runs_page(kind, wanted, after, first + 1), *seeks_of(each_run, context)]
+    runs = (await view.load(shape, [key], seeks))[key]["runs"]
+
+    async def count(parents: Sequence[Any]) -> list[int]:
+        return [(await count_runs(view, kind, [key], wanted))[key]]
+
+    def cursor(index: int) -> Cursor:
+        return Cursor(view.size, "run", runs[index][SORT_KEY])
+
+    return [Page(runs[:first], len(runs) > first, after is not None, cursor, totals=count)]
+
+
+async def _records_at_stake(bases: Sequence[Basis], step: Step, context: Context) -> Values:
+    [basis] = bases
+    return [
+        await sieved_page(partial(groups_at_stake, context.view, basis), "stake", graph.GROUP, "seq", step, context)
+    ]
+
+
+@strawberry.type(description="What rests on one implementation, protocol, environment, snapshot or source.")
+class Impact:
+    subject: Node = batch(_subjects, "What `ref` names.")
+    runs: names.RunConnection = batch(
+        _runs,
+        "The runs that use it, were read from it or were reported by it. Newest observation first.",
+        arguments=[FILTER, *PAGE_ARGUMENTS],
+    )
+    records_at_stake: names.ComparisonGroupConnection = batch(
+        _records_at_stake,
+        "Groups whose leader would change if all those runs were retracted. In order of arrival.",
+        arguments=PAGE_ARGUMENTS,
+        cost=2000,
+    )
+
+
+async def _impact(roots: Sequence[Record], step: Step, context: Context) -> Values:
+    return [await basis_of(context.view, context.arguments(step)["ref"])]
 
 
 @strawberry.type
 class ImpactQuery:
-    pass
+    impact: Impact | None = batch(
+        _impact,
+        "What rests on an implementation, protocol, environment, snapshot or source.",
+        arguments=[argument("ref", str, "A digest, its first 8 or more hex digits, or a source's slug.")],
+        cost=10,
+    )

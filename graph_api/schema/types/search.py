@@ -1,8 +1,73 @@
-"""Search."""
+"""Search, and the counts that go beside a filter."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import strawberry
+
+from graph_api.schema.connections import PAGE_ARGUMENTS, connection_type, page_at, window
+from graph_api.schema.execution.context import Context
+from graph_api.schema.execution.plan import Step, Values
+from graph_api.schema.fields import argument, batch, derived, part
+from graph_api.schema.loading import load_nodes
+from graph_api.schema.types.common import Node
+from graph_api.schema.types.run_lists import FILTER, filter_of
+from graph_api.store.reading.facets import facets_of
+from graph_api.store.reading.search import MOST_CHARACTERS, search
+from graph_api.store.reading.shapes import Record
+
+if TYPE_CHECKING:
+    SearchConnection: TypeAlias = Any
+else:
+    SearchConnection = connection_type("Search", Node, "matches", counted=False)
+
+
+async def _search(roots: Sequence[Record], step: Step, context: Context) -> Values:
+    given = context.arguments(step)
+    shown = window(given, "match")
+    matches = await search(context.view, given["text"], shown.stop + 1)
+    nodes = await load_nodes(step, context, matches[shown])
+    return [page_at([nodes[ref] for ref in matches[shown]], len(matches), shown, "match", context)]
+
+
+@strawberry.type(description="How many runs have one value.")
+class Count:
+    value: str | None = part("The value, as `RunFilter` takes it. Null for the runs where it is not known.")
+    count: int = part("How many runs have it.")
+
+
+def _counts(name: str, description: str) -> Any:
+    def commonest_first(counts: Counter[str | None]) -> list[dict[str, Any]]:
+        ordered = sorted(counts.items(), key=lambda item: (-item[1], item[0] or ""))
+        return [{"value": value, "count": count} for value, count in ordered]
+
+    return derived(lambda facets: commonest_first(getattr(facets, name)), description, length=50)
+
+
+@strawberry.type(description="How the runs that meet a filter divide. Each list has the commonest value first.")
+class RunCounts:
+    total: int = derived(lambda facets: facets.sources.total(), "How many runs meet the filter.")
+    gpus: list[Count] = _counts("gpus", "By GPU model.")
+    sources: list[Count] = _counts("sources", "By the slug of the source that reported them.")
+    families: list[Count] = _counts("families", "By the family of the workload's operation.")
+
+
+async def _run_counts(roots: Sequence[Record], step: Step, context: Context) -> Values:
+    return [await facets_of(context.view, filter_of(context.arguments(step)))]
 
 
 @strawberry.type
 class SearchQuery:
-    pass
+    search: SearchConnection = batch(
+        _search,
+        "Digests, run ids, external ids and upstream URLs; then names, titles and aliases, best match first.",
+        arguments=[
+            argument("text", str, f"Plain text of at most {MOST_CHARACTERS:,} characters. Nothing in it is syntax."),
+            *PAGE_ARGUMENTS,
+        ],
+        cost=200,
+    )
+    run_counts: RunCounts = batch(
+        _run_counts, "The runs that meet a filter, counted by GPU, source and family.", arguments=[FILTER], cost=200
+    )

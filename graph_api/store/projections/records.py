@@ -9,8 +9,11 @@ import orjson
 from graph_api.ledger.facts import ManifestFact, Origin, SnapshotFact
 from graph_api.policy.comparison import correctness_key
 from graph_api.policy.evidence import has_raw_evidence, has_source
+from graph_api.policy.findings import contradiction
 from graph_api.policy.gpu import gpu_of
 from graph_api.policy.measurement import metric_key, primary_measurement
+from graph_api.policy.repeats import code_key, numbers_key
+from graph_api.policy.search import search_names
 from graph_api.store import graph
 from graph_api.store.graph import Kind
 from graph_api.store.projections.projection import Edge, Projection, Properties, edge, short_hash
@@ -103,6 +106,7 @@ def project_gpu(environment_spec: Mapping[str, Any]) -> Projection:
         "variant": gpu.variant,
         "architecture": gpu.architecture,
         "modelKey": gpu.model.casefold(),
+        "names": search_names(gpu.model, gpu.name),
     }
     return Projection(graph.GPU, gpu.name.casefold(), properties, [])
 
@@ -116,6 +120,15 @@ def project_group(run: Projection, spec: Mapping[str, Any]) -> Projection:
         edge(graph.GROUP_ENVIRONMENT, spec["environmentDigest"]),
     ]
     return Projection(graph.GROUP, run.properties["group"], properties, edges)
+
+
+def names_of_run(manifest_text: str) -> str:
+    manifest = orjson.loads(manifest_text)
+    metadata, native = manifest["metadata"], manifest["spec"].get("sourceNative", {})
+    authors = [author.get("name") for author in metadata.get("authors", ())]
+    return search_names(
+        metadata.get("title"), metadata["name"], native.get("externalId"), native.get("benchmark"), *authors
+    )
 
 
 def artifacts_of_run(spec: Mapping[str, Any]) -> list[tuple[str, Mapping[str, str]]]:
@@ -151,6 +164,8 @@ def _run(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
         "value": primary and float(primary.value),
         "sampleCount": primary and primary.sample_count,
         "interval": [float(end) for end in primary.confidence95] if primary and primary.confidence95 else None,
+        "contradiction": contradiction(spec),
+        "numbersKey": primary and numbers_key(spec, group),
     }
     edges = [
         edge(graph.RUN_IMPLEMENTATION, spec["implementationDigest"]),
@@ -172,6 +187,9 @@ def _implementation(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars
         "revision": revision.get("commit") or revision.get("version"),
         "license": licensing.get("concluded") or licensing.get("declared"),
         "hasSource": has_source(spec),
+        "operation": spec["operation"]["specDigest"],
+        "codeKey": code_key(spec),
+        "names": search_names(fact.manifest.metadata.get("title") or fact.manifest.metadata["name"]),
     }
     edges = [edge(graph.IMPLEMENTATION_OPERATION, spec["operation"]["specDigest"])]
     if fact.project:
@@ -186,6 +204,21 @@ def _workload(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
     return {"operation": operation, "correctness": correctness_key(spec)}, [edge(graph.WORKLOAD_OPERATION, operation)]
 
 
+def _operation(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
+    metadata = fact.manifest.metadata
+    file = spec.get("reference", {}).get("artifact", {}).get("uri", "").rpartition("/")[2]
+    names = search_names(
+        metadata.get("title"), metadata["name"], *fact.aliases, spec["family"], file if file.endswith(".py") else None
+    )
+    return {"family": spec["family"], "aliases": list(fact.aliases), "names": names}, []
+
+
+def _project(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
+    name = fact.name or spec["name"]
+    names = search_names(name, spec["name"], fact.project or fact.manifest.metadata["name"])
+    return {"name": name, "digest": fact.manifest.digest, "names": names}, []
+
+
 def _environment(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
     gpu = project_gpu(spec)
     return {"gpu": gpu.properties["modelKey"], "gpuName": gpu.key}, [edge(graph.ENVIRONMENT_GPU, gpu.key)]
@@ -195,10 +228,10 @@ _PARTICULARS: dict[Kind, Callable[[ManifestFact, Mapping[str, Any]], _Particular
     graph.RUN: _run,
     graph.IMPLEMENTATION: _implementation,
     graph.WORKLOAD: _workload,
-    graph.OPERATION: lambda fact, spec: ({"family": spec["family"], "aliases": list(fact.aliases)}, []),
+    graph.OPERATION: _operation,
     graph.PROTOCOL: lambda fact, spec: ({}, []),
     graph.ENVIRONMENT: _environment,
-    graph.PROJECT: lambda fact, spec: ({"name": fact.name or spec["name"], "digest": fact.manifest.digest}, []),
+    graph.PROJECT: _project,
 }
 
 

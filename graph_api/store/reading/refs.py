@@ -33,6 +33,14 @@ def by_ref(kind: Kind, ref: str, field: Sequence[str] = ("ref",)) -> Seek:
     return Seek(text, key, {"prefix": f"sha256:{found['hex']}"}, _MOST_LISTED)
 
 
+def by_ref_if_any(kind: Kind, text: str) -> Seek | None:
+    """For text that need not be a ref."""
+    try:
+        return by_ref(kind, text)
+    except ExpectedError:
+        return None
+
+
 def only_match(matches: Sequence[Record], ref: str, field: Sequence[str] = ("ref",)) -> Record | None:
     if len(matches) > 1:
         listed = ", ".join(match[SORT_KEY] for match in matches)

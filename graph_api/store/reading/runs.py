@@ -142,6 +142,13 @@ async def aggregate_runs(
     return await totals(view, parent, keys, match, conditions | wanted.bounds(), total)
 
 
+def ways_to_count(wanted: RunFilter) -> tuple[str | None, str]:
+    """Cypher that binds each `tally` of the filter's runs, if tallies can tell, and Cypher that binds each `node`."""
+    names = frozenset(wanted.conditions())
+    timeless = wanted.observed_after is None and wanted.observed_before is None
+    return _stored_counts(None, names) if timeless else None, _matching(None, names, paged=False)
+
+
 @lru_cache(maxsize=256)
 def _gpu_key(text: str) -> str:
     """A bare model stays one; a name with a vendor or a variant is spelled as we spell it."""

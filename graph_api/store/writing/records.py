@@ -10,6 +10,7 @@ from graph_api.policy.comparison import comparison_key
 from graph_api.store import graph
 from graph_api.store.descriptions import described
 from graph_api.store.graph import Kind
+from graph_api.store.projections.marks import AWAITABLE, missing_marks, sharing_marks
 from graph_api.store.projections.projection import Projection
 from graph_api.store.projections.records import (
     identity_of,
@@ -22,6 +23,7 @@ from graph_api.store.projections.records import (
 from graph_api.store.statements import statement
 from graph_api.store.writing.change import Change, Entry, Written
 from graph_api.store.writing.draft import Node
+from graph_api.store.writing.marks import mark_repeats
 from graph_api.store.writing.runs import RunLinks, admit_runs, revise_runs, runs_resting_on
 
 Record = SourceFact | SnapshotFact | ManifestFact
@@ -108,7 +110,17 @@ class _Batch:
         if fact.origin.source:
             self.draft.name(graph.SOURCE, fact.origin.source, at)
         self.draft.link(node, origin_edge(fact, identity, at, restated=held), at)
+        self._mark(fact, projection, at)
         return Written(projection.key, not held)
+
+    def _mark(self, fact: ManifestFact, projection: Projection, at: int) -> None:
+        for edge in projection.edges:
+            if edge.end in AWAITABLE and (named := self.draft.held(edge.end, edge.key))["at"] == at:
+                self.draft.set(named, missing_marks(at, None))
+        if projection.kind is graph.IMPLEMENTATION and fact.project and "source" in fact.manifest.spec:
+            code = self.draft.held(graph.ARTIFACT, fact.manifest.spec["source"]["contentDigest"])
+            if marks := sharing_marks(code.properties, at, projection.key, fact.project):
+                self.draft.set(code, marks)
 
     def _run(self, fact: ManifestFact, projection: Projection, at: int) -> Node:
         spec = fact.manifest.spec
@@ -137,8 +149,9 @@ class _Batch:
             self.keyless_groups += earlier
         self._give_keys(self.keyless_groups)
         affected = self.reached_again | await runs_resting_on(self.change, self.filled)
-        await admit_runs(self.change, list(self.new_runs.values()))
-        await revise_runs(self.change, affected)
+        sightings = await admit_runs(self.change, list(self.new_runs.values()))
+        sightings += await revise_runs(self.change, affected)
+        await mark_repeats(self.draft, sightings)
 
     def _give_keys(self, groups: Iterable[Sequence[Any]]) -> None:
         for group_id, workload_digest, protocol, environment in groups:

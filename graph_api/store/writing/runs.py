@@ -3,13 +3,14 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from graph_api.policy.states import STATES, RunHistory, timeline_of
+from graph_api.policy.states import RETRACTED, STATES, SUPERSEDED, RunHistory, timeline_of
 from graph_api.store import graph
+from graph_api.store.projections.marks import Sighting, mark
 from graph_api.store.projections.projection import Properties
-from graph_api.store.projections.records import order_key
+from graph_api.store.projections.records import names_of_run, order_key
 from graph_api.store.statements import statement
 from graph_api.store.summary import member_of
-from graph_api.store.writing.change import Cell, Change
+from graph_api.store.writing.change import Cell, Change, GroupChange
 from graph_api.store.writing.draft import Draft, Node
 
 # A `…Since` whose value is not known yet. It is there from the start, so a half-seen backfill never counts.
@@ -26,28 +27,36 @@ class RunLinks(NamedTuple):
     origins: list[tuple[int, str]]  # position and snapshot
 
 
-async def admit_runs(change: Change, runs: Sequence[tuple[Node, RunLinks]]) -> None:
-    """Completes new runs, and counts and ranks them."""
+async def admit_runs(change: Change, runs: Sequence[tuple[Node, RunLinks]]) -> list[Sighting]:
+    """Completes new runs, and counts and ranks them. Returns those that have a fingerprint."""
     await find_linked(change.draft, [links for _, links in runs])
+    sightings = []
     for run, links in runs:
         change.draft.set(run, derived(change.draft, run, links))
         stored = run.properties
         change.tallies[cell_of(run, links)] += 1
         group = change.groups[stored["group"]]
         group.new_runs += 1
-        group.revised |= len(stored["states"]) > 1
+        if len(stored["states"]) > 1:
+            _note_revision(group, run)
         if member := member_of(stored, stored["states"][-1] % STATES):
             group.added[member.run] = member
+        if stored["fingerprint"] is not None:
+            sightings.append(sighting_of(change.draft, run, links))
+    return sightings
 
 
-async def revise_runs(change: Change, digests: Collection[str]) -> None:
-    """Call after changing anything that these stored runs' states follow from."""
+async def revise_runs(change: Change, digests: Collection[str]) -> list[Sighting]:
+    """Call after changing anything that these stored runs' states follow from. Returns those newly fingerprinted."""
+    sightings = []
     ordered = sorted(digests)
     draft = change.draft
     for start in range(0, len(ordered), _CHUNK):
         await (draft.release(graph.RUN, graph.IMPLEMENTATION, graph.WORKLOAD) if start else draft.flush())
         for run, links in await runs_with_links(draft, ordered[start : start + _CHUNK]):
-            _revise(change, run, links)
+            if "fingerprint" in _revise(change, run, links):
+                sightings.append(sighting_of(draft, run, links))
+    return sightings
 
 
 async def runs_with_links(draft: Draft, digests: Sequence[str]) -> list[tuple[Node, RunLinks]]:
@@ -105,7 +114,13 @@ def derived(draft: Draft, node: Node, links: RunLinks) -> Properties:
         "gpuSince": _since(run["at"], [environment.get("heldAt")]),
         "family": operation.get("family"),
         "familySince": _since(run["at"], [workload.get("heldAt"), operation.get("heldAt")]),
-    }
+    } | _for_questions(run, implementation, workload)
+
+
+def sighting_of(draft: Draft, run: Node, links: RunLinks) -> Sighting:
+    """Of a run that has a fingerprint."""
+    since = max(run["at"], draft.held(graph.IMPLEMENTATION, links.implementation)["heldAt"])
+    return Sighting(since, run["at"], run.key, run["fingerprint"])
 
 
 def cell_of(node: Node, links: RunLinks) -> Cell:
@@ -119,7 +134,27 @@ def _since(at: int, arrivals: Iterable[int | None]) -> int | None:
     return latest if latest > at else None
 
 
-def _revise(change: Change, run: Node, links: RunLinks) -> None:
+def _for_questions(run: Properties, implementation: Properties, workload: Properties) -> Properties:
+    """What search and findings need. `names` and `statisticsMark` are settled on arrival, from the whole run."""
+    at, numbers, code = run["at"], run.get("numbersKey"), implementation.get("codeKey")
+    complete = _since(at, [implementation.get("heldAt"), workload.get("heldAt")]) or at
+    mismatch = complete != NOT_YET and implementation["operation"] != workload["operation"]
+    return {
+        "mismatchMark": mark(complete, at) if mismatch else None,
+        "statisticsMark": mark(at, at) if run.get("contradiction") else None,
+        "fingerprint": None if numbers is None or code is None else numbers ^ code,
+        # Any other run is found through its operation, implementation or project.
+        "names": names_of_run(run["manifest"]) if complete > at and "manifest" in run else None,
+    }
+
+
+def _note_revision(group: GroupChange, run: Node) -> None:
+    group.revised = True
+    if any(entry & (RETRACTED | SUPERSEDED) for entry in run["states"]) and (member := member_of(run.properties, 0)):
+        group.best_moved = member.score if group.best_moved is None else min(group.best_moved, member.score)
+
+
+def _revise(change: Change, run: Node, links: RunLinks) -> Properties:
     old_cell, old_states = cell_of(run, links), run["states"]
     now = derived(change.draft, run, links)
     if changed := {name: value for name, value in now.items() if run.properties.get(name, value) != value}:
@@ -129,9 +164,10 @@ def _revise(change: Change, run: Node, links: RunLinks) -> None:
         change.tallies[cell_of(run, links)] += 1
     if "states" in changed:
         group = change.groups[run["group"]]
-        group.revised = True
+        _note_revision(group, run)
         old = member_of(run.properties, old_states[-1] % STATES)
         if old and group.added.pop(old.run, None) is None:
             group.removed.append(old)
         if new := member_of(run.properties, run["states"][-1] % STATES):
             group.added[new.run] = new
+    return changed

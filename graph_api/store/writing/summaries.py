@@ -9,6 +9,7 @@ from graph_api.store.projections.projection import short_hash
 from graph_api.store.summary import TOP_RUNS, Piece, Summary, pack_members, piece_id, unpack_members
 from graph_api.store.writing.change import Change, GroupChange
 from graph_api.store.writing.draft import Node
+from graph_api.store.writing.marks import mark_leads
 
 _CHUNK = 5000
 
@@ -29,6 +30,7 @@ async def update_groups(change: Change) -> None:
             await change.draft.release(graph.GROUP, graph.RANKING_PIECE)
         await change.draft.find(graph.GROUP, ids[start : start + _CHUNK])
         groups = [change.draft.held(graph.GROUP, key) for key in ids[start : start + _CHUNK]]
+        await mark_leads(change, groups)
         await _update([_Ranking(group, change.groups[group.key]) for group in groups], change)
 
 

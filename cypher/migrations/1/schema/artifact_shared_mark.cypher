@@ -1,0 +1,1 @@
+CREATE INDEX artifact_shared_mark IF NOT EXISTS FOR (node:Artifact) ON (node.sharedMark)

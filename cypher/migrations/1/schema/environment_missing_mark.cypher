@@ -1,0 +1,1 @@
+CREATE INDEX environment_missing_mark IF NOT EXISTS FOR (node:Environment) ON (node.missingMark)

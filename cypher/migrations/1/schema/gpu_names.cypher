@@ -1,0 +1,1 @@
+CREATE INDEX gpu_names IF NOT EXISTS FOR (node:Gpu) ON (node.names)

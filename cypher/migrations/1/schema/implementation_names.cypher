@@ -1,0 +1,1 @@
+CREATE INDEX implementation_names IF NOT EXISTS FOR (node:Implementation) ON (node.names)

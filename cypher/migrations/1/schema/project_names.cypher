@@ -1,0 +1,1 @@
+CREATE INDEX project_names IF NOT EXISTS FOR (node:Project) ON (node.names)

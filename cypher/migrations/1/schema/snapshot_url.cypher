@@ -1,0 +1,1 @@
+CREATE INDEX snapshot_url IF NOT EXISTS FOR (node:Snapshot) ON (node.urlKey)

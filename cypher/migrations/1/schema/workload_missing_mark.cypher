@@ -1,0 +1,1 @@
+CREATE INDEX workload_missing_mark IF NOT EXISTS FOR (node:Workload) ON (node.missingMark)

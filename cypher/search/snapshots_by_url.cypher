@@ -1,0 +1,2 @@
+MATCH (node:Snapshot {urlKey: $urlKey})
+WHERE node.at < at

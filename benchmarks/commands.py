@@ -1,0 +1,102 @@
+"""Runs every command as a user would, from Python's start to its exit."""
+
+import time
+from pathlib import Path
+from random import Random
+
+import click
+import orjson
+
+from benchmarks.bench import Json
+from benchmarks.new_runs import NewRuns
+from benchmarks.operations import Keys, operations
+from benchmarks.stores import Neo4j, graph_api
+from benchmarks.timing import Steps
+from graph_api.cli.main import main
+
+COMMANDS = main.list_commands(click.Context(main))
+WHOLE_STORE = ("audit", "backup", "restore")
+
+
+class Commands:
+    def __init__(self, data: Path, files: Path, keys: Keys, random: Random) -> None:
+        self._data = data
+        self._files = files
+        self._keys = keys
+        self._random = random
+        self._steps = Steps()
+
+    def time_help(self) -> None:
+        self._steps.play(
+            lambda: self._run("--help"),
+            *(lambda name=name: self._run(f"{name} --help") for name in COMMANDS),
+        )
+
+    def time_with_neo4j_running(self, neo4j: Neo4j, token: str, *, whole_store: bool) -> None:
+        self._steps.play(
+            self._query,
+            self._trace,
+            self._tokens,
+            lambda: self._serve(neo4j),
+            lambda: self._import(neo4j),
+            lambda: self._sign(token),
+            lambda: self._bundle(neo4j),
+        )
+        if whole_store:
+            self._steps.play(lambda: self._run("audit"), self._back_up)
+
+    def time_with_neo4j_stopped(self) -> None:
+        self._steps.play(lambda: self._query(", Neo4j stopped"), lambda: self._trace(", Neo4j stopped"))
+
+    def figures(self) -> Json:
+        return self._steps.figures()
+
+    def _run(self, words: str, *arguments: object, detail: str = "", data: Path | None = None) -> str:
+        return self._steps.take(words + detail, lambda: graph_api(data or self._data, *words.split(), *arguments))
+
+    def _any_run(self) -> str:
+        return self._random.choice(self._keys["run"])
+
+    def _query(self, detail: str = "") -> None:
+        variables = orjson.dumps({"run": self._any_run()}).decode()
+        self._run("query", operations("questions")["run"].text, "--variables", variables, detail=detail)
+
+    def _trace(self, detail: str = "") -> None:
+        self._run("trace", self._any_run(), detail=detail)
+
+    def _tokens(self) -> None:
+        token = self._run("token create", "Synthetic contributor", "--role", "contributor")
+        self._run("token list")
+        self._run("token revoke", token)
+
+    def _serve(self, neo4j: Neo4j) -> None:
+        def until_it_answers() -> tuple[None, float]:
+            start = time.perf_counter()
+            with neo4j.serve(caches=True):
+                return None, time.perf_counter() - start
+
+        self._steps.take("serve, to its first answer", until_it_answers)
+
+    def _import(self, neo4j: Neo4j) -> None:
+        file = self._files / "run.json"
+        file.write_text(NewRuns(neo4j, [self._random.choice(self._keys["largeGroup"])], self._random).document())
+        self._run("import", file, detail=", one run")
+
+    def _sign(self, token: str) -> None:
+        key, signed_in = self._files / "key.pem", ("--token", token)
+        self._run("key create", key)
+        self._run("key register", key, *signed_in)
+        self._run("attest", self._any_run(), "--kind", "REPRODUCED", "--key", key, *signed_in)
+        self._run("key list", *signed_in)
+        self._run("key retire", key, *signed_in)
+        self._run("key compromised", key, *signed_in)
+
+    def _bundle(self, neo4j: Neo4j) -> None:
+        file = self._files / "bundle"
+        self._run("bundle", self._any_run(), "-o", file)
+        self._run("verify", file, "--log-key", neo4j.ask("{ log { verifierKey } }")["log"]["verifierKey"])
+
+    def _back_up(self) -> None:
+        file = self._files / "backup"
+        self._run("backup", file)
+        self._run("restore", file, detail=", into a new folder", data=self._files / "restored")

@@ -1,0 +1,59 @@
+"""Synthetic runs that join groups which a store holds already."""
+
+import time
+from collections.abc import Callable, Iterable
+from copy import deepcopy
+from random import Random
+
+import orjson
+
+from benchmarks.bench import BenchmarkError, Json
+from benchmarks.operations import operations
+from benchmarks.stores import Neo4j
+from graph_api.importers.reading import ImportOptions, read_all
+from graph_api.store.importing import import_outcomes
+
+WRITES_A_SECOND = 10
+
+
+class NewRuns:
+    def __init__(self, neo4j: Neo4j, groups: Iterable[str], random: Random) -> None:
+        self._neo4j = neo4j
+        self._random = random
+        query = operations("setup")["template"].text
+        leaders = (neo4j.ask(query, group=group)["comparisonGroup"]["leader"] for group in groups)
+        self._leaders = [leader for leader in leaders if leader]
+
+    def document(self) -> str:
+        """A run record like a leader's, with a value that puts it anywhere in the ranking."""
+        leader = self._random.choice(self._leaders)
+        run, factor = deepcopy(leader["manifest"]), 0.98 + self._random.lognormvariate(-0.7, 1)
+        spec, name = run["spec"], f"synthetic-{time.time_ns()}"
+        run["metadata"] = {"name": name, "title": "A benchmark's write (synthetic)"}
+        if native := spec.get("sourceNative"):
+            spec["sourceNative"] = {"source": native["source"], "externalId": name}
+        for measurement in spec.get("measurements", ()):
+            measurement["value"] *= factor
+        if timing := spec.get("timing"):
+            statistic = timing["primaryStatistic"]
+            timing["latencyNs"] = {statistic: timing["latencyNs"][statistic] * factor}
+        parents = {part: leader[part]["manifest"] for part in ("protocol", "environment")}
+        return orjson.dumps({"run": run, **parents}).decode()
+
+    def add(self) -> float:
+        """Imports one, as the `import` command would. Returns the seconds until every reader saw it."""
+        file = self._neo4j.folder.with_name("new-run.json")
+        file.write_text(self.document(), encoding="utf-8")
+        start = time.perf_counter()
+        report = self._neo4j.run(import_outcomes(self._neo4j.store, read_all([file], ImportOptions())))
+        if report.new["Run"] != 1:
+            raise BenchmarkError(f"Expected to add one run, found {report}.")
+        return time.perf_counter() - start
+
+    def keep_adding(self, going: Callable[[], bool]) -> Json:
+        start, writes = time.perf_counter(), 0
+        while going():
+            self.add()
+            writes += 1
+            time.sleep(max(0, start + writes / WRITES_A_SECOND - time.perf_counter()))
+        return {"writes_per_second": writes / (time.perf_counter() - start)}

@@ -1,0 +1,1 @@
+"""The peer: Neo4j's own GraphQL library, given its best case."""

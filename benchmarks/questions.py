@@ -1,0 +1,58 @@
+"""The five questions: their keys, and what it means for two answers to be the same."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from random import Random
+from typing import Any
+
+from benchmarks.bench import BenchmarkError, Json
+from benchmarks.operations import Keys, Operation
+from benchmarks.servers import Server, request_body
+
+KEYS_DRAWN = {"run": 2000, "ranking": 2000, "across": 2000, "page": 200, "chain": 200}  # or all, if there are fewer
+QUESTIONS = tuple(KEYS_DRAWN)
+
+# Where we nest a value and the peer stores it on the node.
+_STORED_FLAT = {"primary.value": "value", "environment.gpu.model": "gpuModel", "author.name": "authorName"}
+
+
+def draw(asked: Mapping[str, Operation], names: Sequence[str], keys: Keys, random: Random) -> dict[str, list[Json]]:
+    """The variables of each question."""
+    drawn = {}
+    for name in names:
+        [variable] = asked[name].variables
+        chosen = random.sample(keys[variable], min(KEYS_DRAWN[name], len(keys[variable])))
+        drawn[name] = [{variable: key} for key in chosen]
+    return drawn
+
+
+def bodies_of(asked: Mapping[str, Operation], drawn: Mapping[str, list[Json]]) -> dict[str, list[bytes]]:
+    return {name: [request_body(asked[name].text, each) for each in variables] for name, variables in drawn.items()}
+
+
+def answers_of(server: Server, bodies: Sequence[bytes]) -> list[list[Json]]:
+    """Each answer as its rows, in order. An empty one is an error: it would be quick, and prove nothing."""
+    with closing(server.connect()) as connection:
+        answers = [rows_of(connection.ask(body)[0]) for body in bodies]
+    if not all(answers):
+        raise BenchmarkError(f"Expected rows, found none for {bodies[answers.index([])].decode()}")
+    return answers
+
+
+def rows_of(data: Any) -> list[Json]:
+    """The runs or attestations of an answer, in a form that is the same for both schemas."""
+    while isinstance(data, dict) and len(data) == 1:
+        [data] = data.values()
+    return [_leaves(row) for row in (data if isinstance(data, list) else [data]) if row]
+
+
+def _leaves(node: Json, prefix: str = "") -> Json:
+    leaves = {}
+    for name, value in node.items():
+        if isinstance(value, list):
+            [value] = value or [None]
+        if isinstance(value, dict):
+            leaves |= _leaves(value, f"{prefix}{name}.")
+        elif value is not None:
+            leaves[_STORED_FLAT.get(prefix + name, prefix + name)] = value
+    return leaves

@@ -10,9 +10,10 @@ import orjson
 from graph_api import importers
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
+from graph_api.importers.kernelindex.catalogue import SYNTHETIC_SOURCE
 from graph_api.importers.options import ImportOptions
 from graph_api.importers.reading import read_all
-from graph_api.importers.synthetic import SYNTHETIC_SOURCE, write_catalogue
+from graph_api.importers.synthetic import write_catalogue
 from graph_api.policy.roles import Caller, Role
 from graph_api.schema.engine import Engine, Request
 from graph_api.settings import Settings

@@ -3,6 +3,7 @@
 import json
 import shlex
 import signal
+import sys
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -27,6 +28,8 @@ def command(demo: bool, host: str, port: int, workers: int) -> None:
     """Serve the GraphQL API at /graphql and the explorer at /."""
     if not host.strip():  # it would mean every address, and it is usually a variable that was never set
         raise click.UsageError("Expected an address after --host, found an empty argument.")
+    if workers > 1 and sys.platform == "win32":
+        raise click.UsageError("Several workers need Linux or macOS.")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):
         _serve(demo, host, port, workers)

@@ -14,6 +14,7 @@ import uvicorn
 
 from graph_api.errors import ExpectedError
 from graph_api.server.app import App, Shared
+from graph_api.server.protocol import BoundedProtocol
 
 _BACKLOG = 2048
 _SPARE_SECONDS = 2
@@ -42,7 +43,7 @@ class _Worker(uvicorn.Server):
             self._app,
             interface="asgi3",
             lifespan="on",
-            http="httptools",
+            http=BoundedProtocol,
             backlog=_BACKLOG,
             log_config=None,
             access_log=False,

@@ -1,4 +1,5 @@
 import json
+import socket
 from hashlib import sha256
 
 import pytest
@@ -86,6 +87,11 @@ def test_a_refusal_has_a_status_a_code_and_the_log_size(server, method, url, opt
     assert (response.status_code, code_of(response)) == (status, code)
     assert response.json()["extensions"]["logSize"] >= 36
     assert "data" not in response.json()
+
+
+def test_headers_without_end_are_cut_off(server):
+    with socket.create_connection(("127.0.0.1", server.http.base_url.port)) as client, pytest.raises(ConnectionError):
+        client.sendall(b"GET /graphql HTTP/1.1\r\nx-long: " + b"x" * 2**25)
 
 
 async def test_a_token_may_send_a_larger_body_even_with_a_byte_order_mark(server, stocked):

@@ -1,5 +1,66 @@
-"""The explorer's pages and files."""
+"""The explorer's pages and files. Every page is the same shell, which names the module that draws it."""
 
-from starlette.routing import BaseRoute
+from hashlib import sha256
+from pathlib import Path
+from string import Template
 
-ROUTES: list[BaseRoute] = []
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import BaseRoute, Route
+
+_FOLDER = Path(__file__).parent
+_STATIC = _FOLDER / "static"
+
+_PAGES = {
+    "/": "home",
+    "/search": "search",
+    "/runs": "runs",
+    "/runs/{ref:path}": "run",
+    "/operations": "operations",
+    "/operations/{ref}": "operation",
+    "/workloads/{ref}": "workload",
+    "/groups/{ref:path}": "group",
+    "/nodes/{ref:path}": "node",
+    "/compare": "compare",
+    "/findings": "findings",
+    "/console": "console",
+}
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".graphql": "text/plain"}
+_GUARDS = {
+    "content-security-policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "form-action 'self'; base-uri 'none'; frame-ancestors 'none'; "
+        "require-trusted-types-for 'script'; trusted-types 'none'"
+    ),
+    "referrer-policy": "no-referrer",
+    "x-content-type-options": "nosniff",
+}
+
+_FILES = {path: path.read_bytes() for path in sorted(_STATIC.rglob("*")) if path.suffix in _MEDIA_TYPES}
+# The address changes with the content, so a browser keeps the files and a later page costs it one query.
+_ASSETS = f"/static/{sha256(b''.join(_FILES.values())).hexdigest()[:12]}"
+_SHELL = Template((_FOLDER / "shell.html").read_text(encoding="utf-8"))
+
+
+def _page(path: str, name: str) -> Route:
+    html = _SHELL.substitute(assets=_ASSETS, page=name)
+
+    async def page(_: Request) -> Response:
+        return HTMLResponse(html, headers=_GUARDS | {"cache-control": "no-cache"})
+
+    return Route(path, page)
+
+
+async def _file(request: Request) -> Response:
+    path = _STATIC / request.path_params["name"]
+    if path not in _FILES:
+        raise HTTPException(404)
+    headers = _GUARDS | {"cache-control": "max-age=31536000, immutable"}
+    return Response(_FILES[path], media_type=_MEDIA_TYPES[path.suffix], headers=headers)
+
+
+ROUTES: list[BaseRoute] = [
+    *(_page(path, name) for path, name in _PAGES.items()),
+    Route(f"{_ASSETS}/{{name:path}}", _file),
+]

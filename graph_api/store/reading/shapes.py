@@ -1,16 +1,17 @@
 """What a read wants of each node, and the one statement that brings it all."""
 
 import re
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, count
+from itertools import chain
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 
 from graph_api.columns import dicts_of_width
+from graph_api.errors import ExpectedError
 from graph_api.store.graph import Kind, Link
 from graph_api.store.statements import statement
 
@@ -18,6 +19,8 @@ from graph_api.store.statements import statement
 # and, in a list, the value that the list is ordered by under `SORT_KEY`.
 Record = dict[Any, Any]
 SORT_KEY = "sortKey"
+
+MOST_PARTS = 150  # lists and links; the time that Neo4j takes to plan a statement grows faster than their number
 
 Summaries = dict[str, bytes | None]
 
@@ -139,7 +142,14 @@ class _Compiler:
     def __init__(self, root: Shape, seeks: Sequence[Seek | None]) -> None:
         self.root = root
         self.seeks = {key: (number, seek) for number, (key, seek) in enumerate(zip(root.list_keys, seeks, strict=True))}
-        self.names: Iterator[str] = (f"n{number}" for number in count())
+        self.parts = 0
+
+    def _name(self) -> str:
+        self.parts += 1
+        if self.parts > MOST_PARTS:
+            message = f"Expected at most {MOST_PARTS} lists and links to other nodes, found more. Split the operation."
+            raise ExpectedError("LIMIT_EXCEEDED", message)
+        return f"n{self.parts}"
 
     def compiled(self) -> Compiled:
         row = _Row(["request.number"])
@@ -156,7 +166,7 @@ class _Compiler:
         if shape.ranked:
             row.ranked.append(name)
         for link, linked in shape.links.items():
-            neighbour = next(self.names)
+            neighbour = self._name()
             row.clauses.append(_renamed(link.follow(), parent=name, node=neighbour))
             layout.names.append(link)
             layout.links.append(self._flatten(linked, neighbour, row))
@@ -170,7 +180,7 @@ class _Compiler:
         return layout
 
     def _list(self, shape: Shape, number: int, seek: Seek, parent: str, outer: _Row) -> _List:
-        name = next(self.names)
+        name = self._name()
         row = _Row([f"{name}.{seek.order}"])
         layout = self._flatten(shape, name, row)
         layout.names.insert(0, SORT_KEY)

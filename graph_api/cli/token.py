@@ -18,7 +18,7 @@ def command() -> None:
 def create(name: str, role: str) -> None:
     """Print a new token, which is never shown again.
 
-    NAME is its holder's public display name. Tokens with the same name belong to the same person.
+    NAME is its holder's public display name, or their actor id. Tokens with the same name belong to the same person.
     """
     from graph_api.store.tokens import create_token
 

@@ -9,7 +9,9 @@ from typing import NamedTuple
 from graph_api.errors import ExpectedError
 from graph_api.ledger.facts import ActorFact
 from graph_api.policy.roles import Caller, Role
+from graph_api.store import graph
 from graph_api.store.acts.inputs import sealed
+from graph_api.store.reading.shapes import Shape
 from graph_api.store.statements import statement
 from graph_api.store.store import Store
 from graph_api.store.writing.change import private_entry
@@ -29,11 +31,17 @@ class Token(NamedTuple):
 
 
 async def actor_named(store: Store, name: str) -> str:
-    """The id of the person with this name, who enters the log if they are new."""
+    """The id of the person with this name, who enters the log if they are new.
+
+    An actor id stands for its person, which is the only way to name one whose name is erased.
+    """
     name = " ".join(name.split())
     if not 0 < len(name) <= MOST_NAME or not name.isprintable():
         message = f"Expected a name of 1 to {MOST_NAME} printable characters, found {name[:MOST_NAME]!r}."
         raise ExpectedError("NAME_INVALID", message, ["name"])
+    known = await (await store.view()).load(Shape(graph.ACTOR, {"nameHash"}), [name])
+    if name in known and known[name]["nameHash"]:
+        return name
     name_hash, salt = sealed(name)
     entry = private_entry(ActorFact(secrets.token_hex(16), name_hash), name=name, salt=salt, lookup=_folded(name))
     return (await write_one(store.database, entry)).key

@@ -105,7 +105,7 @@ class Attestation(Node):
         graph.ATTESTATION,
         lambda given: attestations.CHAIN,
         "From the first attestation down to this one.",
-        length=standing.MOST_DEPTH // 4,
+        length=standing.MOST_DEPTH // 2,  # the mean over a full chain
     )
     responses: AttestationConnection = attestations_of(
         graph.ATTESTATION, attestations.ABOUT, "Those directly below it."

@@ -69,7 +69,7 @@ def _input(text: str, options: ImportOptions) -> "Sequence[Path | UpstreamFile |
     from graph_api.importers.outcomes import Refused
 
     if text == "-":
-        return [UpstreamFile.from_stream(click.get_binary_stream("stdin"))]
+        return [UpstreamFile.from_stream(sys.stdin.buffer)]
     if not text:  # as a path it would be the current folder, and it is usually a variable that was never set
         raise click.UsageError("Expected a path or a URL, found an empty argument.")
     if not _URL.match(text):

@@ -28,7 +28,7 @@ async def mark_leads(change: Change, groups: Sequence[Node]) -> None:
     """Arrivals carry a lead forward. It is made afresh only where one of the two best values may have left."""
     draft, unsettled = change.draft, []
     for group in groups:
-        difference, best = change.groups[group.key], group["bestScores"] or ()
+        difference, best = change.groups[group.key], group["bestScores"] or []
         to_beat = best[1] if len(best) > 1 else float("inf")
         if difference.best_moved is not None and difference.best_moved <= to_beat:
             unsettled.append(group.key)

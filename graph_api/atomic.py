@@ -14,9 +14,12 @@ from graph_api.errors import ExpectedError
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that only its owner can read. It takes the place of `path` if the block ends well."""
     try:
+        if path.exists() and not path.is_file():
+            raise ExpectedError("FILE_UNWRITABLE", f"Could not write {path}: it is not a regular file.")
+        path = path.resolve()
         descriptor, partial = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".partial")
         try:
-            with os.fdopen(descriptor, "wb") as file:
+            with os.fdopen(descriptor, "w+b") as file:
                 yield file
                 file.flush()
                 os.fsync(descriptor)

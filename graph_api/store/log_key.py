@@ -141,8 +141,8 @@ async def _signer(store: "Store", log: LogIdentity) -> SignerKey:
         raise ExpectedError(
             "LOG_KEY_MISSING",
             f"This log is signed by key {claimed}, which this machine's data folder does not hold. Copy the key from "
-            "the machine that has it and run `graph-api log-key --use FILE`. If it is lost, run "
-            "`graph-api log-key --replace` and give auditors the new key.",
+            "the machine that has it and run `graph-api restore --log-key FILE`. If it is lost, run "
+            "`graph-api restore --new-log-key` and give auditors the new key.",
         )
     return signer
 
@@ -166,5 +166,5 @@ def _contradiction(last: Checkpoint, finding: str) -> ExpectedError:
         "LOG_CONTRADICTED",
         f"This server signed a checkpoint of {last.size} entries, and the log {finding}: it was restored from an "
         "older backup, rolled back or rewritten. Nothing is signed for it. Restore a backup that holds those entries. "
-        "Or accept the loss: run `graph-api log-key --replace`, and give auditors the new key and the reason.",
+        "Or accept the loss: run `graph-api restore --new-log-key`, and give auditors the new key and the reason.",
     )

@@ -3,11 +3,13 @@
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 
+from graph_api.errors import ExpectedError
 from graph_api.ledger.facts import Fact
 from graph_api.settings import Settings
 from graph_api.store.address import BoltAddress
 from graph_api.store.database import Database
 from graph_api.store.migrations import migrate
+from graph_api.store.reading.log import identity_of_log
 from graph_api.store.reading.reader import Reader
 from graph_api.store.reading.view import View
 from graph_api.store.writing.change import entry_of
@@ -28,10 +30,13 @@ class Store:
 
 
 @asynccontextmanager
-async def open_store(address: BoltAddress, settings: Settings) -> AsyncIterator[Store]:
+async def open_store(address: BoltAddress, settings: Settings, *, restoring: bool = False) -> AsyncIterator[Store]:
     database = Database(address)
     try:
         await migrate(database)
+        if not restoring and (await identity_of_log(database)).restoring:
+            message = "A restore into this store has not finished. Run the same `graph-api restore` again."
+            raise ExpectedError("RESTORE_UNFINISHED", message)
         await finish_interrupted(database)
         yield Store(database, settings)
     finally:

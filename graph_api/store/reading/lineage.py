@@ -7,23 +7,41 @@ from graph_api.store import graph
 from graph_api.store.graph import Kind, Link
 from graph_api.store.reading.attestations import ABOUT
 from graph_api.store.reading.lists import CORRECTIONS_OF_RUN, ORIGINS
-from graph_api.store.reading.shapes import Record, Shape
+from graph_api.store.reading.shapes import Record, Seek, Shape
 from graph_api.store.reading.view import View
+from graph_api.store.statements import statement
 
 NodeRef = tuple[str, str]  # label and key
 
 MOST_ATTESTATIONS = 20  # the oldest that start a chain; anyone with a token can add more
 
+_EVERY_ATTESTATION = Seek(statement("lists/attestations_of_run"), "at", {})
+
+# What names a node, and the positions of the facts about it. People's names and texts stay out of every export.
+_DESCRIBED_BY = {
+    graph.RUN: ("title", "at", "observedAt", "value", "unit"),
+    graph.PROJECT: ("name", "heldAt"),
+    graph.GPU: ("name",),
+    graph.GROUP: (),
+    graph.SOURCE: ("descriptions",),
+    graph.SNAPSHOT: ("name", "at", "url"),
+    graph.ORIGIN: ("at",),
+    graph.CORRECTION: ("kind", "at", "reason", "targetLabel", "target"),
+    graph.ATTESTATION: ("kind", "at", "subject", "hidings", "erasedAt", "standings"),
+    graph.SIGNING_KEY: ("at", "retiredAt", "compromises"),
+    graph.ACTOR: ("at", "title"),
+}
+
 
 @dataclass
 class Lineage:
-    nodes: dict[NodeRef, None] = field(default_factory=dict)  # in the order met
+    nodes: dict[NodeRef, Record] = field(default_factory=dict)  # in the order met
     edges: dict[tuple[NodeRef, str, NodeRef], None] = field(default_factory=dict)
 
     def add(self, kind: Kind, record: Record) -> NodeRef:
         """Adds a node with every neighbour that came with it."""
         ref = kind.label, record[kind.key]
-        self.nodes[ref] = None
+        self.nodes.setdefault(ref, record)
         for link, neighbour in record.items():
             if isinstance(link, Link) and neighbour:
                 ends = ref, self.add(link.end, neighbour)
@@ -32,13 +50,17 @@ class Lineage:
         return ref
 
 
+def _properties(kind: Kind) -> set[str]:
+    return {kind.key, *_DESCRIBED_BY.get(kind, ("title", "heldAt"))}
+
+
 def _following(kind: Kind, *paths: tuple[Link, ...]) -> Shape:
-    root = Shape(kind, {kind.key})
+    root = Shape(kind, _properties(kind))
     for path in paths:
         shape = root
         for link in path:
             shape = shape.linked(link)
-            shape.properties.add(link.end.key)
+            shape.properties.update(_properties(link.end))
     return root
 
 
@@ -58,11 +80,11 @@ _RUN.lists = {
     "corrections": _following(graph.CORRECTION, (graph.CORRECTION_AUTHOR,)),
     "attestations": _following(graph.ATTESTATION, (graph.ATTESTATION_AUTHOR,), (graph.ATTESTATION_KEY,)),
 }
-_RUN.lists["corrections"].properties.update(("targetLabel", "target"))
 
 
-async def lineages_of(view: View, digests: Collection[str]) -> dict[str, Lineage]:
-    runs = await view.load(_RUN, digests, [ORIGINS, CORRECTIONS_OF_RUN, ABOUT.page(0, MOST_ATTESTATIONS)])
+async def lineages_of(view: View, digests: Collection[str], *, all_attestations: bool = False) -> dict[str, Lineage]:
+    attestations = _EVERY_ATTESTATION if all_attestations else ABOUT.page(0, MOST_ATTESTATIONS)
+    runs = await view.load(_RUN, digests, [ORIGINS, CORRECTIONS_OF_RUN, attestations])
     return {digest: _lineage(run) for digest, run in runs.items()}
 
 
@@ -75,5 +97,7 @@ def _lineage(run: Record) -> Lineage:
         target = correction["targetLabel"], correction["target"]
         lineage.edges[lineage.add(graph.CORRECTION, correction), "CORRECTS", target] = None
     for attestation in run["attestations"]:
-        lineage.edges[lineage.add(graph.ATTESTATION, attestation), graph.ATTESTATION_RUN.type, start] = None
+        link = graph.ATTESTATION_RUN if attestation["subject"] == run["digest"] else graph.ATTESTATION_PARENT
+        subject = link.end.label, attestation["subject"]
+        lineage.edges[lineage.add(graph.ATTESTATION, attestation), link.type, subject] = None
     return lineage

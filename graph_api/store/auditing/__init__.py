@@ -1,0 +1,1 @@
+"""Replays the log into a scratch file, and compares the graph with the result."""

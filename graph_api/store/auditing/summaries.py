@@ -1,0 +1,131 @@
+"""Checks rankings, record histories and counts.
+
+Their bytes depend on how the facts were batched into writes, so they are held to what they mean.
+"""
+
+import marshal
+import struct
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+import orjson
+
+from graph_api.policy.ranking import Member, record_history, ties
+from graph_api.policy.states import STATES
+from graph_api.store.auditing.damage import differences, shown
+from graph_api.store.auditing.scratch import Scratch
+from graph_api.store.projections.projection import Properties, short_hash
+from graph_api.store.summary import MEMBER_PROPERTIES, TOP_RUNS, Summary, member_of, piece_id, stamp_of, unpack_members
+from graph_api.store.writing.change import Cell
+
+GROUP_SUMMARIES = ("summary", "records", "top", "runCount")
+
+_UNREADABLE = (struct.error, TypeError, ValueError, LookupError)
+
+
+def runs_of_group(scratch: Scratch, group: str) -> list[Properties]:
+    """Each with its `MEMBER_PROPERTIES`."""
+    rows = scratch.sql.execute('SELECT member FROM runs WHERE "group" = ?', [group])
+    return [dict(zip(MEMBER_PROPERTIES, marshal.loads(values), strict=True)) for (values,) in rows]
+
+
+def group_problems(
+    group: Properties, pieces: Sequence[Properties], runs: Sequence[Properties], size: int
+) -> Iterator[str]:
+    yield from _count_problems(group.get("runCount"), lambda before: sum(run["at"] < before for run in runs), size)
+    members = [member for run in runs if (member := member_of(run, run["states"][-1] % STATES))]
+    revised_at = max((run["states"][-1] // STATES for run in runs if len(run["states"]) > 1), default=-1)
+    try:
+        yield from _ranking_problems(group, pieces, members, range(revised_at, size))
+    except _UNREADABLE:
+        yield "its stored ranking is unreadable, or lacks a piece"
+    try:
+        records = record_history(members)
+        since = max([revised_at, *(record.run for record in records)])
+        if unpack_members(group["records"]) != records or not since <= stamp_of(group["records"]) < size:
+            yield "its stored record history is not what the log gives"
+    except _UNREADABLE:
+        yield "its stored record history is unreadable"
+
+
+def _ranking_problems(
+    group: Properties, pieces: Sequence[Properties], members: Sequence[Member], revised: range
+) -> Iterator[str]:
+    summary = Summary.unpack(group["summary"])
+    inline = dict(summary.contents)
+    stored = {piece["id"]: piece for piece in pieces}
+    for piece in summary.pieces:
+        node = stored.pop(piece_id(group["id"], piece))
+        whole = summary.with_piece(piece, node["data"]) and node.keys() == {"id", "at", "data"}
+        if not (whole and node["at"] <= piece.changed_at <= summary.changed_at):
+            yield f"piece {piece.number} does not belong to its ranking"
+    if stored:
+        yield f"its ranking does not list piece {shown(min(stored))}"
+
+    source_native_runs = sum(member.source_native for member in members)
+    ranked = ties(members, source_native=source_native_runs > 0)
+    for rank, tie in enumerate(ranked, 1):
+        for member in tie:
+            if (found := summary.rank_of(member.run, summary.index_for(member.score))) != rank:
+                yield f"the stored rank of the run at entry {member.run} is {shown(found)}, and the log gives {rank}"
+                return
+    in_order = [member for tie in ranked for member in tie]
+    runs = [member.run for member in in_order]
+    if not (
+        summary.members_of(summary.pieces) == in_order
+        and summary.runs_between(0, summary.ranked_runs) == runs
+        and group["top"] == runs[: min(summary.pieces[0].runs, TOP_RUNS) if summary.pieces else 0]
+        and summary.source_native_runs == source_native_runs
+        and sum(piece.ranks for piece in summary.pieces) == len(ranked)
+        and all(piece.best == min(summary.members_of([piece])).score for piece in summary.pieces)
+    ):
+        yield "its stored ranking is not what the log gives"
+    elif inline and summary.pack() != group["summary"]:
+        yield "the stored ranks in its summary are not what the log gives"
+    # A stamp that is too early would have reads at earlier positions use today's ranking.
+    if summary.revised_at not in revised or not max([summary.revised_at, *runs]) <= summary.changed_at < revised.stop:
+        yield "its stored ranking is stamped with the wrong position"
+
+
+def tallies_of(scratch: Scratch) -> dict[str, Cell]:
+    """Those that may exist. A run is counted without a family until that is known."""
+    cells = [Cell(*orjson.loads(cell)) for (cell,) in scratch.sql.execute("SELECT DISTINCT cell FROM runs")]
+    cells += [cell._replace(family=None) for cell in cells]
+    return {short_hash(cell.lane, cell.family): cell for cell in cells}
+
+
+def tally_problems(scratch: Scratch, cell: Cell, stored: Properties | None, size: int) -> Iterator[str]:
+    count_before = partial(_runs_in_cell, scratch, cell)
+    if stored is None:
+        if runs := count_before(size):
+            yield f"it is missing, and the log gives it {runs} runs"
+        return
+    own = {name: stored.get(name) for name in ("id", "at", "runCount")}
+    yield from differences(cell._asdict() | own, stored)
+    yield from _count_problems(own["runCount"], count_before, size)
+    if not isinstance(own["at"], int) or count_before(own["at"]):
+        yield f"`at` is {shown(own['at'])}, which is after its first run"
+
+
+def _runs_in_cell(scratch: Scratch, cell: Cell, size: int) -> int:
+    if cell.family is None:
+        query, value = "lane = ?1 AND at < ?2 AND family_since >= ?2", cell.lane
+    else:
+        query, value = "cell = ?1 AND family_since < ?2", orjson.dumps(tuple(cell)).decode()
+    [(count,)] = scratch.sql.execute(f"SELECT count(*) FROM runs WHERE {query}", (value, size))
+    return int(count)
+
+
+def _count_problems(stored: Any, count_before: Callable[[int], int], size: int) -> Iterator[str]:
+    try:
+        start, end, count, previous_end, previous = stored
+        right = (
+            previous_end <= start < end <= size
+            and count_before(size) == count == count_before(end)
+            and count_before(previous_end) == previous == count_before(start)
+        )
+    except _UNREADABLE:
+        right = False
+    if not right:
+        yield f"`runCount` is {shown(stored)}, which does not fit the log's {count_before(size)} runs"

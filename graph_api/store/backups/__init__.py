@@ -1,0 +1,1 @@
+"""A logical copy of a store, and the way back from it."""

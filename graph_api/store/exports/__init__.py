@@ -1,0 +1,1 @@
+"""A run's lineage as a file for someone else: a bundle, W3C PROV or a diagram."""

@@ -26,7 +26,8 @@ export function addressOf(node) {
 
 export const comparing = (a, b) => withPosition("/compare", { a: a.digest, b: b?.digest });
 
-export const inConsole = (query, variables) => `${withPosition("/console")}#${new URLSearchParams({ query, variables })}`;
+export const inConsole = (query, variables) =>
+  `${withPosition("/console")}#${new URLSearchParams({ query, variables })}`;
 
 /** An address from the data, if it is one that a browser may follow. */
 export const webAddress = (text) => (/^https?:\/\//i.test(text) && URL.canParse(text) ? new URL(text) : null);

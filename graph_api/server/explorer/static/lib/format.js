@@ -1,6 +1,6 @@
 // Values as text.
 
-const NANOSECONDS = [[1e9, "s"], [1e6, "ms"], [1e3, "µs"], [1, "ns"]];
+const NANOSECONDS_IN = new Map(Object.entries({ s: 1e9, ms: 1e6, us: 1e3, ns: 1 }));
 
 export const count = (value) => value.toLocaleString("en-US");
 
@@ -9,17 +9,24 @@ export const counted = (value, noun) => `${count(value)} ${noun}${value === 1 ? 
 export const number = (value, digits = 4) => value.toLocaleString("en-US", { maximumSignificantDigits: digits });
 
 /** The number and its unit, apart. A time takes the unit that suits `like`. */
-export function scaled(value, unit, like = value) {
-  if (unit !== "ns") return [number(value), unit];
-  const [size, name] = NANOSECONDS.find(([size]) => Math.abs(like) >= size) ?? NANOSECONDS.at(-1);
-  return [number(value / size), name];
+export function scaled(value, unit, { like = value, digits } = {}) {
+  const given = NANOSECONDS_IN.get(unit);
+  if (!given) return [number(value, digits), unit];
+  const [name, size] = [...NANOSECONDS_IN].find(([, size]) => Math.abs(like) * given >= size) ?? ["ns", 1];
+  return [number((value * given) / size, digits), name.replace("u", "µ")];
 }
 
-export const quantity = (measurement) => (measurement ? scaled(measurement.value, measurement.unit).join(" ") : "no value");
+export const quantity = (measurement, digits) =>
+  measurement ? scaled(measurement.value, measurement.unit, { digits }).join(" ") : "no value";
+
+/** Enough digits to tell close neighbours apart. */
+export const exactQuantity = (measurement) => quantity(measurement, 6);
+
+export const statisticOf = (measured) => (measured?.statistic === "unspecified" ? null : measured?.statistic);
 
 export function interval({ value, unit, confidence95 }) {
   if (!confidence95) return null;
-  return `${scaled(confidence95.low, unit, value)[0]} to ${scaled(confidence95.high, unit, value).join(" ")}`;
+  return `${scaled(confidence95.low, unit, { like: value })[0]} to ${scaled(confidence95.high, unit, { like: value }).join(" ")}`;
 }
 
 export const gap = (share) => (share >= 1 ? `${number(share + 1, 3)}×` : `+${number(share * 100, 2)}%`);
@@ -32,8 +39,13 @@ export const shortDigest = (digest) => digest.slice("sha256:".length).slice(0, 1
 
 /** `NOT_PASSED`, `ComparisonGroup` and `formFactor` as words in a sentence's case. */
 export function words(name) {
-  const text = name.replace(/([a-z])([A-Z])/g, "$1 $2").replaceAll("_", " ").toLowerCase();
-  return (text[0].toUpperCase() + text.slice(1)).replace(/\b(gpu|cuda|ecc|url)\b/gi, (word) => word.toUpperCase());
+  const text = name
+    .replace(/([a-z])([A-Z])/g, "$1 $2")
+    .replaceAll("_", " ")
+    .toLowerCase();
+  return (text.charAt(0).toUpperCase() + text.slice(1)).replace(/\b(gpu|cuda|ecc|url)\b/gi, (word) =>
+    word.toUpperCase(),
+  );
 }
 
 export function nameOf(node) {

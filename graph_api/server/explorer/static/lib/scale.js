@@ -13,8 +13,15 @@ function evenTicks(low, high) {
 function logTicks(low, high) {
   const [first, last] = [Math.floor(Math.log10(low)), Math.ceil(Math.log10(high))];
   const powers = Array.from({ length: last - first + 1 }, (_, index) => 10 ** (first + index));
-  const within = (factors) => powers.flatMap((power) => factors.map((each) => each * power)).filter((each) => each >= low && each <= high);
-  const ticks = [[1, 2, 5], [1, 3]].map(within).find((each) => each.length <= MOST_TICKS) ?? within([1]);
+  const within = (factors) =>
+    powers.flatMap((power) => factors.map((each) => each * power)).filter((each) => each >= low && each <= high);
+  const ticks =
+    [
+      [1, 2, 5],
+      [1, 3],
+    ]
+      .map(within)
+      .find((each) => each.length <= MOST_TICKS) ?? within([1]);
   return ticks.filter((_, index) => index % Math.ceil(ticks.length / MOST_TICKS) === 0);
 }
 

@@ -60,6 +60,13 @@ export function render({ __schema: schema }) {
   fill();
   addEventListener("hashchange", fill);
   const controls = h("p.badges", h("button.primary", "Run"), status);
-  const form = h("form", { onsubmit, onkeydown }, h("label", "Operation", query), h("label", "Variables", variables), controls, answer);
+  const form = h(
+    "form",
+    { onsubmit, onkeydown },
+    h("label", "Operation", query),
+    h("label", "Variables", variables),
+    controls,
+    answer,
+  );
   return [heading([], "Console"), h("div.console", form, schemaBrowser(schema.types))];
 }

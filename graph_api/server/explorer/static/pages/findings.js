@@ -8,10 +8,16 @@ export const variables = () => ({ kind: parameter("kind"), after: parameter("aft
 
 export function render({ findings, kinds }) {
   const chosen = kinds.enumValues.find(({ name }) => name === parameter("kind"));
-  const choice = (label, kind) => h("a.button", { href: changed({ kind }), "aria-current": kind === chosen?.name && "true" }, label);
+  const choice = (label, kind) =>
+    h("a.button", { href: changed({ kind }), "aria-current": kind === chosen?.name && "true" }, label);
   return [
     heading([], "Findings", note("What looks wrong in the data. A finding is a lead to follow, and changes no rank.")),
-    h("nav.badges", { "aria-label": "Kinds" }, choice("All"), kinds.enumValues.map(({ name }) => choice(words(name), name))),
+    h(
+      "nav.badges",
+      { "aria-label": "Kinds" },
+      choice("All"),
+      kinds.enumValues.map(({ name }) => choice(words(name), name)),
+    ),
     note(`${counted(findings.totalCount, "finding")}. `, chosen?.description),
     findingList(findings.nodes),
     pager(findings),

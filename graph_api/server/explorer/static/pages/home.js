@@ -18,7 +18,8 @@ const howToImport = () =>
   );
 
 function holdings(data) {
-  const tile = (label, { totalCount }, path) => h(path ? "a" : "div", { href: path && withPosition(path) }, h("b", count(totalCount)), label);
+  const tile = (label, { totalCount }, path) =>
+    h(path ? "a" : "div", { href: path && withPosition(path) }, h("b", count(totalCount)), label);
   return h(
     "div.tiles",
     tile("runs", data.runs, "/runs"),
@@ -30,7 +31,15 @@ function holdings(data) {
   );
 }
 
-const listOf = (title, page) => section(title, h("ul.list", page.nodes.map((node) => h("li", link(node)))), cut(page, "in all"));
+const listOf = (title, page) =>
+  section(
+    title,
+    h(
+      "ul.list",
+      page.nodes.map((node) => h("li", link(node))),
+    ),
+    cut(page, "in all"),
+  );
 
 function contents(data) {
   const records = data.runs.nodes.filter(({ rank }) => rank === 1).slice(0, MOST_RECORDS);
@@ -40,7 +49,10 @@ function contents(data) {
       "div.with-side",
       section(
         "Recent records",
-        note(`The latest to lead their comparison group, among the ${count(data.runs.nodes.length)} newest runs. `, h("a", { href: withPosition("/runs") }, "All runs")),
+        note(
+          `The latest to lead their comparison group, among the ${count(data.runs.nodes.length)} newest runs. `,
+          h("a", { href: withPosition("/runs") }, "All runs"),
+        ),
         runTable(records),
       ),
       h("aside", listOf("Sources", data.sources), listOf("GPUs", data.gpus)),

@@ -2,7 +2,19 @@
 import { parameter, pathRef, withPosition } from "../lib/addresses.js";
 import { h, joined } from "../lib/dom.js";
 import { counted, gpuName, nameOf, quantity } from "../lib/format.js";
-import { cut, facts, heading, link, manifestFold, mono, note, pager, section, stacked, table } from "../parts/basics.js";
+import {
+  cut,
+  facts,
+  heading,
+  link,
+  manifestFold,
+  mono,
+  note,
+  pager,
+  section,
+  stacked,
+  table,
+} from "../parts/basics.js";
 import { onlyDigest } from "../parts/manifests.js";
 import { notHeld } from "../parts/problems.js";
 import { entrantOf } from "../parts/runs.js";
@@ -12,7 +24,11 @@ export const variables = () => ({ ref: pathRef(), after: parameter("after") });
 function best(group) {
   const { leader, ranking, environment } = group;
   const below = leader ? [entrantOf(leader), `best of ${ranking.totalCount}`] : [];
-  return h("div.result", { title: environment.title }, stacked(link(group, leader ? quantity(leader.primary) : "None ranked"), ...below));
+  return h(
+    "div.result",
+    { title: environment.title },
+    stacked(link(group, leader ? quantity(leader.primary) : "None ranked"), ...below),
+  );
 }
 
 function cell(workload, name) {
@@ -22,22 +38,35 @@ function cell(workload, name) {
 
 function results({ nodes }) {
   const gpus = [...new Set(nodes.flatMap(({ acrossGpus }) => acrossGpus.map(({ gpu }) => gpuName(gpu))))].sort();
-  const runs = ({ acrossGpus }) => counted(acrossGpus.reduce((sum, { runCount }) => sum + runCount, 0), "run");
+  const runs = ({ acrossGpus }) =>
+    counted(
+      acrossGpus.reduce((sum, { runCount }) => sum + runCount, 0),
+      "run",
+    );
   const columns = gpus.map((name) => [name, (workload) => cell(workload, name), "gpu"]);
   return table([["Workload", (workload) => stacked(link(workload), runs(workload)), "main"], ...columns], nodes);
 }
 
 const parameters = (list) =>
-  list?.map(({ name, dtype, shape }) => h("div", mono([`${name}:`, dtype, shape && `[${shape.join(", ")}]`].filter(Boolean).join(" "))));
+  list?.map(({ name, dtype, shape }) =>
+    h("div", mono([`${name}:`, dtype, shape && `[${shape.join(", ")}]`].filter(Boolean).join(" "))),
+  );
 
 export function render({ operation }) {
   if (!operation) return notHeld("operation");
   const { workloads, family } = operation;
   return [
-    heading([h("a", { href: withPosition("/operations") }, "Operations")], nameOf(operation), onlyDigest(operation), note(operation.metadata?.description)),
+    heading(
+      [h("a", { href: withPosition("/operations") }, "Operations")],
+      nameOf(operation),
+      onlyDigest(operation),
+      note(operation.metadata?.description),
+    ),
     section(
       "Results by workload and GPU",
-      note(`${counted(workloads.totalCount, "workload")}. Each value leads one comparison group. Values from different groups are not comparable.`),
+      note(
+        `${counted(workloads.totalCount, "workload")}. Each value leads one comparison group. Values from different groups are not comparable.`,
+      ),
       results(workloads),
       pager(workloads),
     ),

@@ -5,7 +5,17 @@ import { count, counted, words } from "../lib/format.js";
 import { fold, heading, note, pager, section } from "../parts/basics.js";
 import { runTable } from "../parts/runs.js";
 
-const FILTERS = ["gpu", "source", "operationFamily", "project", "status", "minEvidence", "externalId", "observedAfter", "observedBefore"];
+const FILTERS = [
+  "gpu",
+  "source",
+  "operationFamily",
+  "project",
+  "status",
+  "minEvidence",
+  "externalId",
+  "observedAfter",
+  "observedBefore",
+];
 const MOST_UNFOLDED = 8;
 
 const chosen = FILTERS.filter(parameter);
@@ -17,7 +27,8 @@ export const variables = () => ({
 
 function facet(title, name, counts) {
   const item = (each) => {
-    const label = each.value === null ? h("small", "Not known") : h("a", { href: changed({ [name]: each.value }) }, each.value);
+    const label =
+      each.value === null ? h("small", "Not known") : h("a", { href: changed({ [name]: each.value }) }, each.value);
     return h("li", label, h("small", count(each.count)));
   };
   const rest = counts.slice(MOST_UNFOLDED);
@@ -34,18 +45,41 @@ function choices({ statuses, levels }) {
     event.preventDefault();
     location.assign(changed(Object.fromEntries(new FormData(event.target))));
   }
-  return h("form.fields", { onsubmit }, select("Status", "status", statuses), select("Least evidence", "minEvidence", levels), h("button", "Apply"));
+  return h(
+    "form.fields",
+    { onsubmit },
+    select("Status", "status", statuses),
+    select("Least evidence", "minEvidence", levels),
+    h("button", "Apply"),
+  );
 }
 
-const chip = (name) => h("a.button", { href: changed({ [name]: undefined }), title: "Remove this filter" }, `${words(name)}: ${parameter(name)} ×`);
+const chip = (name) =>
+  h(
+    "a.button",
+    { href: changed({ [name]: undefined }), title: "Remove this filter" },
+    `${words(name)}: ${parameter(name)} ×`,
+  );
 
 export function render(data) {
   const { total, gpus, sources, families } = data.runCounts;
   return [
-    heading([], "Runs", note(`${counted(total, "run")}, newest first. Values compare only inside a group.`), h("p.badges", chosen.map(chip))),
+    heading(
+      [],
+      "Runs",
+      note(`${counted(total, "run")}, newest first. Values compare only inside a group.`),
+      h("p.badges", h("a.button.narrow", { href: "#filters" }, "Filter"), chosen.map(chip)),
+    ),
     h(
       "div.with-side.filters",
-      h("aside", facet("GPU", "gpu", gpus), facet("Source", "source", sources), facet("Family", "operationFamily", families), choices(data)),
+      h(
+        "aside",
+        { id: "filters" },
+        facet("GPU", "gpu", gpus),
+        facet("Source", "source", sources),
+        facet("Family", "operationFamily", families),
+        choices(data),
+      ),
       h("div", runTable(data.runs.nodes), pager(data.runs)),
     ),
   ];

@@ -16,6 +16,8 @@ const COLUMNS = [
 export const render = ({ search }) => [
   heading([], "Search"),
   retry(),
-  search.nodes.length ? table(COLUMNS, search.nodes) : note("Nothing matches. Try the start of a name, or 8 or more digits of a digest."),
+  search.nodes.length
+    ? table(COLUMNS, search.nodes)
+    : note("Nothing matches. Try the start of a name, or 8 or more digits of a digest."),
   pager(search),
 ];

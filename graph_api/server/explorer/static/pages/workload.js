@@ -1,10 +1,11 @@
 // A workload across GPUs: a lane for each comparison group, and a chart for each metric.
 import { parameter, pathRef } from "../lib/addresses.js";
 import { h, joined } from "../lib/dom.js";
-import { count, gpuName, nameOf, quantity } from "../lib/format.js";
+import { count, gpuName, nameOf, quantity, statisticOf } from "../lib/format.js";
 import { scaleOf } from "../lib/scale.js";
 import { cut, facts, heading, link, manifestFold, mono, note, pager, section } from "../parts/basics.js";
 import { axis, strip } from "../parts/charts.js";
+import { claimed, claimsOf } from "../parts/claims.js";
 import { onlyDigest, workloadRows } from "../parts/manifests.js";
 import { notHeld } from "../parts/problems.js";
 import { entrantOf } from "../parts/runs.js";
@@ -14,13 +15,22 @@ export const variables = () => ({ ref: pathRef(), after: parameter("after") });
 const gpuOf = (group) => gpuName(group.environment.gpu);
 
 function lane(group, scale) {
-  const { leader, ranking: { nodes, totalCount } } = group;
-  const shown = totalCount > nodes.length ? `best ${nodes.length} of ${count(totalCount)}` : `${totalCount} ranked`;
+  const {
+    leader,
+    ranking: { nodes, totalCount },
+  } = group;
+  const shown =
+    totalCount > nodes.length ? `best ${nodes.length} of ${count(totalCount)} drawn` : `${totalCount} ranked`;
   return h(
     "div.lane",
     h("div", link(group, gpuOf(group)), h("small", nameOf(group.environment)), h("small", nameOf(group.protocol))),
     strip(nodes, scale),
-    h("div.number", link(leader, quantity(leader.primary)), h("small", entrantOf(leader)), h("small", joined([group.statistic, shown]))),
+    h(
+      "div.number",
+      link(leader, quantity(leader.primary)),
+      h("small", entrantOf(leader)),
+      h("small", joined([statisticOf(group), shown])),
+    ),
   );
 }
 
@@ -38,18 +48,34 @@ function chart(groups) {
 export function render({ workload }) {
   if (!workload) return notHeld("workload");
   const groups = workload.comparisonGroups;
-  const { true: ranked = [], false: unranked = [] } = Object.groupBy(groups.nodes, ({ ranking }) => ranking.totalCount > 0);
+  const { true: ranked = [], false: unranked = [] } = Object.groupBy(
+    groups.nodes,
+    ({ ranking }) => ranking.totalCount > 0,
+  );
+  const claims = !workload.manifest && ranked.length ? claimsOf(ranked[0].leader) : {};
   return [
     heading([link(workload.operation), "Workload"], nameOf(workload), onlyDigest(workload)),
     section(
       "Across GPUs",
-      note("Each lane is one comparison group and each dot a run. Groups differ in hardware, software or method, so they stand side by side and are never ranked against each other."),
+      note(
+        "Each lane is one comparison group and each dot a run. Groups differ in hardware, software or method, so they stand side by side and are never ranked against each other.",
+      ),
       [...Map.groupBy(ranked, ({ metric, unit }) => `${metric} ${unit}`).values()].map(chart),
-      unranked.length > 0 && note("Groups with no ranked run: ", joined(unranked.map((group) => link(group, gpuOf(group))))),
+      unranked.length > 0 &&
+        note("Groups with no ranked run: ", joined(unranked.map((group) => link(group, gpuOf(group))))),
       groups.totalCount === 0 && note("No runs."),
       cut(groups, "groups"),
       pager(groups),
     ),
-    section("Definition", facts([...workloadRows(workload), ["Digest", mono(workload.digest)]]), manifestFold(workload.manifest)),
+    section(
+      "Definition",
+      facts([
+        ["Operation", claimed(claims.operation)],
+        ["Sizes", claimed(claims.workload)],
+        ...workloadRows(workload),
+        ["Digest", mono(workload.digest)],
+      ]),
+      manifestFold(workload.manifest),
+    ),
   ];
 }

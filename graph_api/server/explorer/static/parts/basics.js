@@ -26,7 +26,10 @@ export const fold = (title, ...content) => h("details.fold", h("summary", title)
 /** Rows of `[label, value]`. One whose value is unknown is left out. */
 export function facts(rows) {
   const known = rows.filter(([, value]) => isShown(value) && value.length !== 0);
-  return h("dl.facts", known.map(([label, value]) => [h("dt", label), h("dd", value)]));
+  return h(
+    "dl.facts",
+    known.map(([label, value]) => [h("dt", label), h("dd", value)]),
+  );
 }
 
 /** Columns of `[title, cell(row), class]`. The class `wide` hides a column on a phone. */
@@ -36,8 +39,22 @@ export function table(columns, rows) {
     "div.scroll",
     h(
       "table",
-      h("thead", h("tr", columns.map(([title, , kind]) => cell("th", kind, { scope: "col" }, title)))),
-      h("tbody", rows.map((row) => h("tr", columns.map(([, content, kind]) => cell("td", kind, [content(row)]))))),
+      h(
+        "thead",
+        h(
+          "tr",
+          columns.map(([title, , kind]) => cell("th", kind, { scope: "col" }, title)),
+        ),
+      ),
+      h(
+        "tbody",
+        rows.map((row) =>
+          h(
+            "tr",
+            columns.map(([, content, kind]) => cell("td", kind, [content(row)])),
+          ),
+        ),
+      ),
     ),
   );
 }
@@ -61,7 +78,9 @@ export const manifestFold = (manifest, title = "Canonical manifest") => manifest
 
 export function pager({ pageInfo }, anchor = "") {
   const first = parameter("after") && h("a.button", { href: changed() + anchor }, "First page");
-  const next = pageInfo.hasNextPage && h("a.button", { href: changed({ after: pageInfo.endCursor }) + anchor, rel: "next" }, "Next page");
+  const next =
+    pageInfo.hasNextPage &&
+    h("a.button", { href: changed({ after: pageInfo.endCursor }) + anchor, rel: "next" }, "Next page");
   return (first || next) && h("nav.pager", { "aria-label": "Pages" }, first, next);
 }
 

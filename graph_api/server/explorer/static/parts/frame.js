@@ -6,7 +6,14 @@ import { count, json } from "../lib/format.js";
 import { code, fold, form, note } from "./basics.js";
 
 export function searchForm(placeholder) {
-  const field = { type: "search", name: "q", value: parameter("q"), placeholder, required: true, "aria-label": "Search" };
+  const field = {
+    type: "search",
+    name: "q",
+    value: parameter("q"),
+    placeholder,
+    required: true,
+    "aria-label": "Search",
+  };
   return form("form.search", "/search", h("input", field));
 }
 
@@ -30,9 +37,12 @@ export function tokenForm() {
 
 function positionForm() {
   const field = { value: parameter("asOf"), placeholder: "5000 or 2026-08-16" };
-  const help = "See every page as it stood then. A date means the end of that day in UTC. Leave it empty for the latest.";
+  const help =
+    "See every page as it stood then. A date means the end of that day in UTC. Leave it empty for the latest.";
   return oneFieldForm("Log size, date or time", field, help, "Go", (value) => {
-    const asOf = /^\d{4}-\d\d-\d\d$/.test(value) ? `${value}T23:59:59.999999Z` : value.replace(/^[\d,]+$/, (size) => size.replaceAll(",", ""));
+    const asOf = /^\d{4}-\d\d-\d\d$/.test(value)
+      ? `${value}T23:59:59.999999Z`
+      : value.replace(/^[\d,]+$/, (size) => size.replaceAll(",", ""));
     location.assign(changed({ asOf }) + location.hash);
   });
 }
@@ -64,13 +74,27 @@ export function drawPosition(logSize) {
   if (!parameter("asOf") || logSize == null) return;
   document.getElementById("size").textContent = count(logSize);
   const back = h("a", { href: changed({ asOf: undefined }) + location.hash }, "Back to the latest");
-  document.getElementById("position").append(h("p", `This is the store as it stood at log size ${count(logSize)}. `, back));
+  document
+    .getElementById("position")
+    .append(h("p", `This is the store as it stood at log size ${count(logSize)}. `, back));
 }
 
 export function drawQuery(query, variables, { logSize, cost } = {}) {
-  const pinned = logSize != null && ["read at ", h("a", { href: changed({ asOf: String(logSize), after: parameter("after") }) }, `log size ${count(logSize)}`)];
-  document.getElementById("query").append(
-    fold("The query behind this page", code(query), code(json(variables))),
-    h("p", joined([h("a", { href: inConsole(query, json(variables)) }, "Open in the console"), pinned, cost != null && `cost ${count(cost)}`])),
-  );
+  const pinned = logSize != null && [
+    "read at ",
+    h("a", { href: changed({ asOf: String(logSize), after: parameter("after") }) }, `log size ${count(logSize)}`),
+  ];
+  document
+    .getElementById("query")
+    .append(
+      fold("The query behind this page", code(query), code(json(variables))),
+      h(
+        "p",
+        joined([
+          h("a", { href: inConsole(query, json(variables)) }, "Open in the console"),
+          pinned,
+          cost != null && `cost ${count(cost)}`,
+        ]),
+      ),
+    );
 }

@@ -11,7 +11,13 @@ const LAYERS = [
   ["ComparisonGroup", "Source", "Snapshot"],
   ["Publisher", "Upstream"],
 ];
-const ROLES = { Source: "Reported by", Snapshot: "Read from", Publisher: "Published by", ComparisonGroup: "Compared in", Upstream: "Upstream ↗" };
+const ROLES = {
+  Source: "Reported by",
+  Snapshot: "Read from",
+  Publisher: "Published by",
+  ComparisonGroup: "Compared in",
+  Upstream: "Upstream ↗",
+};
 
 function box(node, run, claims) {
   const { id, __typename: type } = node;
@@ -22,11 +28,17 @@ function box(node, run, claims) {
   const name = type === "ComparisonGroup" ? "Its group" : claim || nameOf(node);
   const role = isSuccessor ? "Superseded by" : (ROLES[kind] ?? words(kind)) + (claim ? ", claimed" : "");
   const tone = id === run.id ? ".self" : missing ? ".missing" : isSuccessor || type === "Correction" ? ".corrects" : "";
-  return { id, kind, element: h(`a.box${tone}`, { href: addressOf(node), title: name }, h("small", role), h("span", name)) };
+  return {
+    id,
+    kind,
+    element: h(`a.box${tone}`, { href: addressOf(node), title: name }, h("small", role), h("span", name)),
+  };
 }
 
 function upstreamsOf({ origins }) {
-  const found = origins.map(({ url, snapshot }) => [snapshot.id, webAddress(url) ?? webAddress(snapshot.url)]).filter(([, url]) => url);
+  const found = origins
+    .map(({ url, snapshot }) => [snapshot.id, webAddress(url) ?? webAddress(snapshot.url)])
+    .filter(([, url]) => url);
   const boxes = [...new Map(found.map(([, url]) => [url.href, url])).values()].map((url) => {
     const attributes = { href: url.href, title: url.href, rel: "noopener noreferrer nofollow" };
     const element = h("a.box.upstream", attributes, h("small", ROLES.Upstream), h("span", url.host + url.pathname));
@@ -41,10 +53,18 @@ function curve(first, second, frame, inRows) {
   const [before, after] = (vertical ? a.top < b.top : a.left < b.left) ? [a, b] : [b, a];
   const at = (x, y) => `${x - frame.left},${y - frame.top}`;
   if (vertical) {
-    const [from, to, middle] = [before.left + before.width / 2, after.left + after.width / 2, (before.bottom + after.top) / 2];
+    const [from, to, middle] = [
+      before.left + before.width / 2,
+      after.left + after.width / 2,
+      (before.bottom + after.top) / 2,
+    ];
     return `M${at(from, before.bottom)}C${at(from, middle)} ${at(to, middle)} ${at(to, after.top)}`;
   }
-  const [from, to, middle] = [before.top + before.height / 2, after.top + after.height / 2, (before.right + after.left) / 2];
+  const [from, to, middle] = [
+    before.top + before.height / 2,
+    after.top + after.height / 2,
+    (before.right + after.left) / 2,
+  ];
   return `M${at(before.right, from)}C${at(middle, from)} ${at(middle, to)} ${at(after.left, to)}`;
 }
 
@@ -57,12 +77,24 @@ export function lineage(run, claims) {
     path: svg("path"),
   }));
   const layers = LAYERS.map((kinds) => kinds.flatMap((kind) => boxes.filter((each) => each.kind === kind)));
-  const light = ({ target }) => lines.forEach(({ ends, path }) => path.classList.toggle("lit", ends.includes(target.closest(".box"))));
+  const light = ({ target }) =>
+    lines.forEach(({ ends, path }) => path.classList.toggle("lit", ends.includes(target.closest(".box"))));
   const figure = h(
     "div.lineage",
     { onpointerover: light, onfocusin: light },
-    svg("svg", { "aria-hidden": "true" }, lines.map(({ path }) => path)),
-    layers.filter((layer) => layer.length).map((layer) => h("div.layer", layer.map(({ element }) => element))),
+    svg(
+      "svg",
+      { "aria-hidden": "true" },
+      lines.map(({ path }) => path),
+    ),
+    layers
+      .filter((layer) => layer.length)
+      .map((layer) =>
+        h(
+          "div.layer",
+          layer.map(({ element }) => element),
+        ),
+      ),
   );
   new ResizeObserver(() => {
     const [frame, inRows] = [figure.getBoundingClientRect(), getComputedStyle(figure).flexDirection === "column"];

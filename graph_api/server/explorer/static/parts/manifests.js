@@ -1,17 +1,21 @@
 // A manifest's content as rows for `facts`. Reading the manifest itself shows all that its source published.
 import { h, joined } from "../lib/dom.js";
-import { count, words } from "../lib/format.js";
+import { count, statisticOf, words } from "../lib/format.js";
 import { mono, note, outside } from "./basics.js";
 
 function shown(value) {
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (typeof value === "number") return Number.isInteger(value) ? count(value) : String(value);
   if (Array.isArray(value)) return joined(value.map(shown), value.some(isRecord) ? "; " : ", ");
-  if (isRecord(value)) return joined(Object.entries(value).map(([name, inner]) => [name, " ", shown(inner)]), ", ");
+  if (isRecord(value))
+    return joined(
+      Object.entries(value).map(([name, inner]) => [name, " ", shown(inner)]),
+      ", ",
+    );
   return value?.startsWith("sha256:") ? mono(value) : outside(value);
 }
 
-const isRecord = (value) => value?.constructor === Object;
+const isRecord = (value) => value instanceof Object && !Array.isArray(value);
 
 const FIELDS_THAT_NEED_THEIR_PARENT = new Set(["name", "version", "repository", "commit", "digest", "specDigest"]);
 
@@ -27,13 +31,24 @@ const labelOf = (parent, name) => words(FIELDS_THAT_NEED_THEIR_PARENT.has(name) 
 
 export function workloadRows({ manifest }) {
   const { axes = {}, tensors = {}, scalars = {}, cases, aggregation, correctness } = manifest?.spec ?? {};
-  const sizes = (each) => Object.entries(each).map(([name, size]) => `${name} = ${size}`).join(" · ");
+  const sizes = (each) =>
+    Object.entries(each)
+      .map(([name, size]) => `${name} = ${size}`)
+      .join(" · ");
   return [
     ...Object.entries(axes).map(([name, size]) => [mono(name), shown(size)]),
     ...Object.entries(tensors).map(([name, { dtype, shape }]) => [mono(name), mono(`${dtype} [${shape.join(", ")}]`)]),
     ...Object.entries(scalars).map(([name, { dtype, value }]) => [mono(name), mono(`${dtype} ${value}`)]),
-    ["Cases", cases && h("details", h("summary", `Suite of ${count(cases.length)}`), cases.map((each) => h("small", sizes(each.axes))))],
-    ["Combined as", aggregation && `${aggregation.statistic} ${aggregation.metric}`],
+    [
+      "Cases",
+      cases &&
+        h(
+          "details",
+          h("summary", `Suite of ${count(cases.length)}`),
+          cases.map((each) => h("small", sizes(each.axes))),
+        ),
+    ],
+    ["Combined as", aggregation && joined([statisticOf(aggregation), aggregation.metric], " ")],
     ...rowsOf(correctness),
   ];
 }

@@ -4,7 +4,8 @@ import { h } from "../lib/dom.js";
 import { heading, mono, note } from "./basics.js";
 import { tokenForm } from "./frame.js";
 
-const latest = () => parameter("asOf") && h("p", h("a.button", { href: changed({ asOf: undefined }) }, "See the latest"));
+const latest = () =>
+  parameter("asOf") && h("p", h("a.button", { href: changed({ asOf: undefined }) }, "See the latest"));
 
 export function problems(errors) {
   const locked = errors.some((error) => error.extensions?.code === "UNAUTHENTICATED");

@@ -1,7 +1,8 @@
 // The schema's documentation, from introspection.
 import { h, joined } from "../lib/dom.js";
-import { note } from "./basics.js";
+import { mono, note } from "./basics.js";
 
+const prose = (text) => text?.split("`").map((part, index) => (index % 2 ? mono(part) : part));
 const membersOf = (type) => type.fields ?? type.inputFields ?? type.enumValues ?? [];
 
 export function schemaBrowser(allTypes) {
@@ -21,9 +22,19 @@ export function schemaBrowser(allTypes) {
   const member = ({ name, type, defaultValue, description, args = [] }, owner) =>
     h(
       "li",
-      h("code", owner && [typeLink(owner), "."], h("b", name), type && [": ", typeLink(type)], defaultValue && ` = ${defaultValue}`),
-      h("small", description),
-      args.length > 0 && h("ul", args.map((each) => member(each))),
+      h(
+        "code",
+        owner && [typeLink(owner), "."],
+        h("b", name),
+        type && [": ", typeLink(type)],
+        defaultValue && ` = ${defaultValue}`,
+      ),
+      h("small", prose(description)),
+      args.length > 0 &&
+        h(
+          "ul",
+          args.map((each) => member(each)),
+        ),
     );
 
   function show(...content) {
@@ -34,7 +45,15 @@ export function schemaBrowser(allTypes) {
   function showType(name) {
     const type = types.get(name);
     const kinds = type.possibleTypes && note("One of ", joined(type.possibleTypes.map(typeLink), ", "));
-    show(h("h3", name), note(type.description), kinds, h("ul", membersOf(type).map((each) => member(each))));
+    show(
+      h("h3", name),
+      note(prose(type.description)),
+      kinds,
+      h(
+        "ul",
+        membersOf(type).map((each) => member(each)),
+      ),
+    );
   }
 
   function oninput({ target }) {
@@ -43,8 +62,12 @@ export function schemaBrowser(allTypes) {
     const matches = ({ name }) => name.toLowerCase().includes(text);
     const all = [...types.values()];
     const found = [
-      ...all.filter(matches).map((type) => h("li", typeLink(type), h("small", type.description))),
-      ...all.flatMap((type) => membersOf(type).filter(matches).map((each) => member({ ...each, args: [] }, type))),
+      ...all.filter(matches).map((type) => h("li", typeLink(type), h("small", prose(type.description)))),
+      ...all.flatMap((type) =>
+        membersOf(type)
+          .filter(matches)
+          .map((each) => member({ ...each, args: [] }, type)),
+      ),
     ];
     show(found.length ? h("ul", found) : note("No type or field has that name."));
   }
@@ -54,7 +77,10 @@ export function schemaBrowser(allTypes) {
     "aside.schema",
     { "aria-label": "Schema" },
     h("input", { type: "search", placeholder: "Find a type or field", "aria-label": "Find a type or field", oninput }),
-    h("p", joined(["Query", "Mutation", "Subscription"].filter((name) => types.has(name)).map((name) => typeLink({ name })))),
+    h(
+      "p",
+      joined(["Query", "Mutation", "Subscription"].filter((name) => types.has(name)).map((name) => typeLink({ name }))),
+    ),
     view,
   );
 }

@@ -4,8 +4,18 @@ import { moment, quantity, words } from "../lib/format.js";
 import { badge, link, outside } from "./basics.js";
 
 const DEEPEST_INDENT = 5;
-const TONES = { REPRODUCED: "good", ENDORSE: "good", COULD_NOT_REPRODUCE: "bad", REGRESSION_OBSERVED: "bad", DISPUTE: "bad" };
-const SIGNATURES = { VALID: ["Signed", "good"], UNSIGNED: ["Unsigned", "plain"], KEY_COMPROMISED: ["Key compromised", "bad"] };
+const TONES = {
+  REPRODUCED: "good",
+  ENDORSE: "good",
+  COULD_NOT_REPRODUCE: "bad",
+  REGRESSION_OBSERVED: "bad",
+  DISPUTE: "bad",
+};
+const SIGNATURES = {
+  VALID: ["Signed", "good"],
+  UNSIGNED: ["Unsigned", "plain"],
+  KEY_COMPROMISED: ["Key compromised", "bad"],
+};
 
 export const authorOf = ({ author }) => author?.name ?? "Unnamed";
 
@@ -23,7 +33,13 @@ function post(attestation, depth, parent) {
       h("small", joined([parent && `to ${authorOf(parent)}`, link(attestation, moment(createdAt))])),
     ),
     text && h("p.text", text),
-    h("small", joined([observedNs != null && `Measured ${quantity({ value: observedNs, unit: "ns" })}`, evidenceUrl && ["Evidence: ", outside(evidenceUrl)]])),
+    h(
+      "small",
+      joined([
+        observedNs != null && `Measured ${quantity({ value: observedNs, unit: "ns" })}`,
+        evidenceUrl && ["Evidence: ", outside(evidenceUrl)],
+      ]),
+    ),
   );
   element.style.setProperty("--depth", Math.min(depth, DEEPEST_INDENT));
   return element;

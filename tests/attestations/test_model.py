@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import pytest
 
 from graph_api.ledger.leaves import read_leaf
+from graph_api.store.auditing.audit import audit
 from graph_api.store.private import dump_private, restore_private
 from graph_api.store.store import Store, open_store
 from graph_api.store.writing.change import entry_of
@@ -218,6 +219,9 @@ async def test_every_position_agrees_with_the_model_and_the_log_replays(api, scr
     assert len(model.said) > 5
     for size, answer in history.items():
         assert await uncached.data(QUERY, as_of=size) == model.with_todays_texts(answer)
+
+    # The synthetic snapshot has no bytes to check.
+    assert [each for each in (await audit(api.store)).damage if each.label != "Snapshot"] == []
 
     database = api.store.database
     leaves, graph = await leaves_of(database), await graph_of(database)

@@ -1,8 +1,13 @@
 """Keys, signed attestations, and the evidence that controlled reruns give."""
 
+import os
 import re
+import shutil
+import subprocess
 from dataclasses import replace
 from pathlib import Path
+
+import pytest
 
 from graph_api.ledger import keys
 from graph_api.ledger.attestations import signed_fact
@@ -24,6 +29,18 @@ async def test_a_signed_attestation_keeps_its_envelope_and_may_be_sent_again(rea
         "signature": "VALID",
         "key": {"digest": runner.key_id},
     }
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not installed")
+async def test_what_the_openssl_recipe_makes_is_accepted(api, read, run, ada, tmp_path):
+    asked = await api.data("{ log { origin } viewer { actor { signer } } }", caller=ada.caller)
+    variables = {"ORIGIN": asked["log"]["origin"], "ACTOR": asked["viewer"]["actor"]["signer"], "SUBJECT": run[7:]}
+    recipe = "".join(re.findall(r"```sh\n(.*?)```", MANUAL.with_name("signing.md").read_text(), re.DOTALL))
+    subprocess.run(["sh", "-ec", recipe], cwd=tmp_path, env=os.environ | variables | {"TEXT": "Words"}, check=True)
+    made = {file.stem: file.read_text() for file in tmp_path.iterdir()}
+    await ada.do("registerKey", publicKey=made["public"], proof=made["proof"])
+    digest = await ada.do("attestSigned", envelope=made["envelope"], salt=made["salt"], text="Words")
+    assert await read("attestation", digest, "signature text") == {"signature": "VALID", "text": "Words"}
 
 
 async def test_a_statement_is_refused_unless_its_sender_signed_it_for_this_log(api, run, runner, ada):

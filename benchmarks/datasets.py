@@ -11,7 +11,7 @@ import zstandard
 
 from benchmarks.attestations import add_chains, add_crowd
 from benchmarks.bench import Bench, Json, say
-from benchmarks.keys import survey
+from benchmarks.keys import other_forms_of, survey
 from benchmarks.operations import Keys
 from benchmarks.peer.data import copy_to_peer
 from benchmarks.stores import Neo4j, graph_api, neo4j_in
@@ -108,4 +108,5 @@ def _kept(folder: Path, load: Callable[[Neo4j], Json]) -> Dataset:
         with neo4j_in(folder / "data") as neo4j:
             loaded = load(neo4j)
         contents.write_bytes(orjson.dumps(loaded))
-    return Dataset(folder, **orjson.loads(contents.read_bytes()))
+    kept = orjson.loads(contents.read_bytes())
+    return Dataset(folder, kept["keys"] | other_forms_of(kept["keys"].get("run", [])), kept["loading"])

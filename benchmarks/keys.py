@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import UTC, datetime
+from itertools import pairwise
 from random import Random
 from typing import Any
 
@@ -62,11 +63,15 @@ def survey(neo4j: Neo4j, giant_workloads: dict[str, str] | None = None) -> dict[
     ]
     random = Random(0)
     keys["position"] = random.sample(range(1, neo4j.log_size()), 2000)
-    kept = {name: random.sample(found, min(len(found), _MOST_KEPT)) for name, found in keys.items()}
-    return kept | {
-        "otherRun": kept["run"],
-        "runId": [node_id((graph.RUN.label, run)) for run in kept["run"]],
-        "runPrefix": [run.removeprefix("sha256:")[:12] for run in kept["run"]],
+    return {name: random.sample(found, min(len(found), _MOST_KEPT)) for name, found in keys.items()}
+
+
+def other_forms_of(runs: list[str]) -> dict[str, list[Any]]:
+    return {
+        "otherRun": runs,
+        "runPair": list(pairwise(runs)),
+        "runId": [node_id((graph.RUN.label, run)) for run in runs],
+        "runPrefix": [run.removeprefix("sha256:")[:12] for run in runs],
     }
 
 

@@ -1,6 +1,7 @@
 """The five questions: their keys, and what it means for two answers to be the same."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from random import Random
 from typing import Any
@@ -12,6 +13,7 @@ from benchmarks.servers import Server, request_body
 KEYS_DRAWN = {"run": 2000, "ranking": 2000, "across": 2000, "page": 200, "chain": 200}  # or all, if there are fewer
 QUESTIONS = tuple(KEYS_DRAWN)
 
+_CONNECTIONS, _SHARE = 8, 25  # for checking answers
 # Where we nest a value and the peer stores it on the node.
 _STORED_FLAT = {"primary.value": "value", "environment.gpu.model": "gpuModel", "author.name": "authorName"}
 
@@ -32,8 +34,14 @@ def bodies_of(asked: Mapping[str, Operation], drawn: Mapping[str, list[Json]]) -
 
 def answers_of(server: Server, bodies: Sequence[bytes]) -> list[list[Json]]:
     """Each answer as its rows, in order. An empty one is an error: it would be quick, and prove nothing."""
-    with closing(server.connect()) as connection:
-        answers = [rows_of(connection.ask(body)[0]) for body in bodies]
+
+    def ask(share: Sequence[bytes]) -> list[list[Json]]:
+        with closing(server.connect()) as connection:
+            return [rows_of(connection.ask(body)[0]) for body in share]
+
+    with ThreadPoolExecutor(_CONNECTIONS) as pool:
+        shares = [bodies[start : start + _SHARE] for start in range(0, len(bodies), _SHARE)]
+        answers = [rows for share in pool.map(ask, shares) for rows in share]
     if not all(answers):
         raise BenchmarkError(f"Expected rows, found none for {bodies[answers.index([])].decode()}")
     return answers

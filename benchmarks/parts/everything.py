@@ -91,8 +91,8 @@ def _time_operations(bench: Bench, neo4j: Neo4j, token: str, keys: Keys) -> Json
 
 def _explorer_pages() -> dict[str, Operation]:
     files = sorted(Path(graph_api.server.explorer.__file__).parent.rglob("*.graphql"))
-    found = operations_in(*files) if files else {}
-    return {name: each for name, each in found.items() if each.definition.operation is OperationType.QUERY}
+    found = (named for file in files for named in operations_in(file).items())
+    return {name: each for name, each in found if each.definition.operation is OperationType.QUERY}
 
 
 def _keys_of_page(page: Operation, roots: Collection[Operation], keys: Keys) -> Keys:

@@ -23,7 +23,7 @@ _NODES = {
     "source": ("Source", "slug", "REPORTED_BY"),
     "parent": ("Attestation", "digest", "RESPONDS_TO"),
 }
-_RUN_INDEXES = ("run.groupKey, run.place", "run.workloadDigest, run.sortKey", "run.gpuModel, run.sortKey")
+_RUN_INDEXES = ("run.groupKey, run.place", "run.workloadDigest", "run.gpuModel, run.sortKey")
 
 
 def copy_to_peer(ours: Neo4j, theirs: Neo4j, keys: Keys) -> None:

@@ -1,5 +1,6 @@
 """`graph-api audit`."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -34,6 +35,7 @@ def command(as_json: bool, since: str | None, log_key: str | None) -> None:
 
     key = None if log_key is None else VerifierKey.parse(text_or_file(log_key))
     note = None if since is None else text_or_file(since)
+    gc.set_threshold(100_000)  # pages of nodes hold no cycles, and collecting them took a fifth of the time
     with progress_line() as progress:
         report = with_store(lambda store: audit(store, note, key, progress))
     if as_json:

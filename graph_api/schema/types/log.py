@@ -142,7 +142,7 @@ class LineageFormat(Enum):
 async def _lineages(runs: Sequence[Record], step: Step, context: Context) -> Values:
     given, digests = context.arguments(step), [run["digest"] for run in runs]
     lineages = await lineages_of(context.view, digests, all_attestations=given["allAttestations"])
-    write = LINEAGE_FORMATS[LineageFormat(given["format"]).value]
+    write = LINEAGE_FORMATS[str(LineageFormat(given["format"]).value)]
     return [write(lineages[digest], context.view.size) for digest in digests]
 
 

@@ -69,7 +69,7 @@ def _links_of(run: Node) -> RunLinks:
 
 
 def _row(scratch: Scratch, run: Node, links: RunLinks) -> tuple[Any, ...]:
-    below = [scratch.held(link.end, key) for link, key in zip(_LINKS, links, strict=False)]
+    below = [scratch.held(link.end, key) for link, key in zip(_LINKS, links[:4], strict=True)]
     below += [scratch.held(graph.SNAPSHOT, snapshot) for _, snapshot in links.origins]
     if operation := scratch.held(graph.WORKLOAD, links.workload)["operation"]:
         below.append(scratch.held(graph.OPERATION, operation))

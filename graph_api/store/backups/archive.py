@@ -89,7 +89,7 @@ def checked(file: BinaryIO, name: Path) -> Header:
     try:
         return _checked(file)
     except (tarfile.TarError, zstandard.ZstdError, ValueError, LookupError, TypeError, StopIteration) as error:
-        message = f"{name} is damaged, cut short or not a backup: {error or 'it is empty'}. Nothing was changed."
+        message = f"{name} is damaged, cut short or not a backup: {str(error) or 'it is empty'}. Nothing was changed."
         raise ExpectedError("BACKUP_DAMAGED", message) from None
 
 
@@ -106,7 +106,8 @@ def _checked(file: BinaryIO) -> Header:
             "Upgrade kernel-provenance-graph.",
         )
     header = Header(said["format"], said["origin"], said["size"], said["rootHash"])
-    total, frontier, snapshots = hashlib.sha256(_line(name, _sha256(io.BytesIO(data)))), Frontier(), set()
+    total, frontier = hashlib.sha256(_line(name, _sha256(io.BytesIO(data)))), Frontier()
+    snapshots: set[str] = set()
     for folder, name, content in rest:
         if folder == SUM:
             if content.read(_MOST_HEADER_BYTES) != total.hexdigest().encode():

@@ -11,6 +11,7 @@ from typing import BinaryIO
 
 import zstandard
 
+from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
 from graph_api.store.database import Database
 from graph_api.store.statements import statement
@@ -63,10 +64,17 @@ async def excerpts(database: Database, places: Sequence[tuple[str, bool, Sequenc
     ]
     pieces = await _pieces(database, list({key for keys in ids for key in keys}))
     found = []
-    for keys, (_, _, (start, end)) in zip(ids, places, strict=True):
+    for keys, (digest, _, (start, end)) in zip(ids, places, strict=True):
         offset = start % PIECE_BYTES
-        found.append(b"".join([zstandard.decompress(pieces[key]) for key in keys])[offset : offset + end - start])
+        try:
+            found.append(b"".join([zstandard.decompress(pieces[key]) for key in keys])[offset : offset + end - start])
+        except (KeyError, zstandard.ZstdError):
+            raise damaged_file(digest) from None
     return found
+
+
+def damaged_file(digest: str) -> ExpectedError:
+    return ExpectedError("SNAPSHOT_ALTERED", f"The stored bytes of the snapshot {digest} are missing or damaged.")
 
 
 async def _pieces(database: Database, ids: list[str]) -> dict[str, bytes]:

@@ -12,7 +12,7 @@ from graph_api.importers.rereading import companions_of, read_again
 from graph_api.ledger.facts import Fact, ManifestFact, SnapshotFact
 from graph_api.ledger.leaves import read_leaf
 from graph_api.store import graph
-from graph_api.store.files import file_bytes
+from graph_api.store.files import damaged_file, file_bytes
 from graph_api.store.reading.log import leaves_at
 from graph_api.store.reading.refs import by_ref_if_any, only_match
 from graph_api.store.reading.runs import NO_FILTER, runs_page
@@ -72,5 +72,5 @@ class Rereading:
                     async for piece in file_bytes(self._database, snapshot.digest):
                         copy.write(piece)
             except (ZstdError, TypeError):
-                raise ExpectedError("SNAPSHOT_ALTERED", f"The stored bytes of {snapshot.digest} are damaged.") from None
+                raise damaged_file(snapshot.digest) from None
             self._snapshots[snapshot.digest] = snapshot, UpstreamFile.from_path(path)

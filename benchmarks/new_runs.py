@@ -36,7 +36,7 @@ class NewRuns:
             measurement["value"] *= factor
         if timing := spec.get("timing"):
             statistic = timing["primaryStatistic"]
-            timing["latencyNs"] = {statistic: timing["latencyNs"][statistic] * factor}
+            timing["latencyNs"] = {statistic: round(timing["latencyNs"][statistic] * factor)}
         parents = {part: leader[part]["manifest"] for part in ("protocol", "environment")}
         return orjson.dumps({"run": run, **parents}).decode()
 

@@ -22,6 +22,7 @@ def measure(bench: Bench, earlier: Json) -> Json:
         bare_import(neo4j, warming)
         for name, file in files.items():
             neo4j.cypher("MATCH (node) CALL (node) { DETACH DELETE node } IN TRANSACTIONS OF 5000 ROWS")
+            graph_api(neo4j.folder, "query", "{ __typename }")  # sets the store up, which neither side's time includes
             timed[name] = _time_both(neo4j, file)
             say(f"{name}: {timed[name]}")
     return {"files": timed}

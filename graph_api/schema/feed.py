@@ -88,8 +88,6 @@ class Feed:
 
     async def _begin(self, request: Request, last_seen: int | None) -> tuple[int, ChangeFilter]:
         plan, context, _ = self._engine.prepare(request)
-        if len(plan.root.steps) != 1:
-            raise ExpectedError("GRAPHQL_VALIDATION_FAILED", "A subscription selects exactly one field.")
         if await position_of(request.as_of, plan, context) is not None:
             raise ExpectedError("POSITION_INVALID", "A subscription starts at `after`. Leave out `asOf` and cursors.")
         given, view = context.arguments(plan.root.steps[0]), await self._store.view()

@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from graph_api.policy.roles import Role
+from graph_api.server.workers import listen
 from graph_api.settings import Settings
 from graph_api.store.address import builtin_pid
 from graph_api.store.tokens import create_token, revoke_tokens
@@ -34,6 +35,13 @@ def test_a_port_in_use_is_reported_before_neo4j_starts(tmp_path):
         result = graph_api(None, "serve", "--port", taken.getsockname()[1], data_dir=tmp_path)
     assert (result.returncode, list(tmp_path.iterdir())) == (1, [])
     assert "--port. [PORT_IN_USE]" in result.stderr
+
+
+def test_every_worker_accepts_connections_with_nagle_off():
+    with listen("127.0.0.1", 0) as listener, socket.create_connection(listener.getsockname()):
+        accepted, _ = listener.accept()
+        with accepted:
+            assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 def test_an_origin_without_a_scheme_is_refused_at_the_start(tmp_path):

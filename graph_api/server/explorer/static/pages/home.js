@@ -65,7 +65,7 @@ export const render = (data) => [
     "header.hero",
     h("h1", "Every GPU kernel result, traced to its source"),
     h("p", "What ran, on which hardware, who reported it, and what it may fairly be compared with."),
-    searchForm("Operation, project, GPU, external id or digest"),
+    searchForm("A name, an external id or a digest"),
   ),
   data.log.size ? contents(data) : howToImport(),
 ];

@@ -1,7 +1,7 @@
 // An operation's results: a row for each workload, a column for each GPU.
 import { parameter, pathRef, withPosition } from "../lib/addresses.js";
 import { h, joined } from "../lib/dom.js";
-import { counted, gpuName, nameOf, quantity } from "../lib/format.js";
+import { count, counted, gpuName, nameOf, quantity } from "../lib/format.js";
 import {
   cut,
   facts,
@@ -23,17 +23,21 @@ export const variables = () => ({ ref: pathRef(), after: parameter("after") });
 
 function best(group) {
   const { leader, ranking, environment } = group;
-  const below = leader ? [entrantOf(leader), `best of ${ranking.totalCount}`] : [];
-  return h(
-    "div.result",
-    { title: environment.title },
-    stacked(link(group, leader ? quantity(leader.primary) : "None ranked"), ...below),
-  );
+  const among = ranking.totalCount > 1 && `best of ${count(ranking.totalCount)}`;
+  const content = leader
+    ? stacked(link(group, quantity(leader.primary)), entrantOf(leader), among)
+    : h("small", link(group, "A group with no ranked run"));
+  return h("div.result", { title: environment.title }, content);
 }
 
 function cell(workload, name) {
   const groups = workload.acrossGpus.find(({ gpu }) => gpuName(gpu) === name)?.groups;
-  return groups ? [groups.nodes.map(best), cut(groups, "groups", link(workload, "See all"))] : h("small", "–");
+  return groups
+    ? [
+        groups.nodes.toSorted((a, b) => !a.leader - !b.leader).map(best),
+        cut(groups, "groups", link(workload, "See all")),
+      ]
+    : h("small", "–");
 }
 
 function results({ nodes }) {

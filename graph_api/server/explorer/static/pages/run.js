@@ -138,6 +138,12 @@ const artifacts = (run) =>
     ? facts(run.artifacts.map(({ role, uri, digest }) => [words(role), [h("div", outside(uri)), mono(digest)]]))
     : note("None were published with this run.");
 
+const needs = ({ lacks }) =>
+  lacks.length > 0 &&
+  note(
+    `Checking it would need ${new Intl.ListFormat("en-GB").format(lacks.map((name) => NEEDS[name] ?? words(name)))}.`,
+  );
+
 const origin = (each) =>
   h(
     "li",
@@ -225,28 +231,15 @@ export async function render({ run, log }) {
     h("div.summary", result(run), standing(run), hardware(run)),
     section("Lineage", lineage(run, claims)),
     h(
-      "div.columns",
-      h(
-        "div",
-        section("Identity", identity(run, claims)),
-        section("Workload", onlyDigest(workload), facts(workloadRows(workload))),
-        section("Origins", h("ul.entries", run.origins.map(origin))),
-        section("Correctness", correctness(run)),
-        section(
-          "Artifacts",
-          artifacts(run),
-          run.lacks.length > 0 &&
-            note(
-              `Checking it would need ${new Intl.ListFormat("en-GB").format(run.lacks.map((name) => NEEDS[name] ?? words(name)))}.`,
-            ),
-        ),
-      ),
-      h(
-        "div",
-        section("Measurements", measurements(run)),
-        section("Protocol", onlyDigest(protocol), facts(rowsOf(protocol.manifest?.spec))),
-        section("Environment", onlyDigest(environment), facts(rowsOf(environment.manifest?.spec))),
-      ),
+      "div.flow",
+      section("Identity", identity(run, claims)),
+      section("Measurements", measurements(run)),
+      section("Correctness", correctness(run)),
+      section("Workload", onlyDigest(workload), facts(workloadRows(workload))),
+      section("Protocol", onlyDigest(protocol), facts(rowsOf(protocol.manifest?.spec))),
+      section("Environment", onlyDigest(environment), facts(rowsOf(environment.manifest?.spec))),
+      section("Origins", h("ul.entries", run.origins.map(origin))),
+      section("Artifacts", artifacts(run), needs(run)),
     ),
     section("Replications and notes", attestations(run), contribute(run)),
     h(

@@ -6,6 +6,7 @@ import pytest
 import zstandard
 
 from graph_api.ledger.checkpoint import VerifierKey
+from graph_api.ledger.facts import SourceFact
 from graph_api.ledger.leaves import read_leaf
 from graph_api.store import log_key
 from graph_api.store.auditing.audit import audit
@@ -167,6 +168,17 @@ async def test_no_damage_is_reported_while_writers_go_on(api, seed):
             assert (await audit(api.store)).damage == []
     finally:
         await writing
+    assert (await audit(api.store)).damage == []
+
+
+async def test_marks_that_arise_long_after_their_runs_pass(api):
+    code = records.implementation(of=records.operation("attention"), source=True)
+    copy = records.manifest("ImplementationRevision", "copy", code.spec | {"licensing": {"declared": "MIT"}})
+    await api.write(*facts(run(5, of=code), run(5, of=copy)))
+    await api.write(*(SourceFact(f"synthetic-{number}") for number in range(2100)))  # past one page of the replay
+    await api.write(*facts(copy, project="one"), *facts(code, *PARENTS, project="two"))
+    marks = "MATCH (n) RETURN count(n.repeatMark), count(n.mismatchMark), count(n.sharedMark)"
+    assert await cypher(api, marks) == [[1, 2, 1]]
     assert (await audit(api.store)).damage == []
 
 

@@ -133,3 +133,15 @@ def test_a_damaged_or_newer_backup_is_refused():
             archive.checked(io.BytesIO(data), KEPT)
     with pytest.raises(ExpectedError, match="has format 9"):
         archive.checked(io.BytesIO(zstandard.compress(tar.replace(b'{"format":1', b'{"format":9'))), KEPT)
+
+
+@pytest.mark.long
+async def test_real_files_of_every_format_audit_before_and_after_a_restore(api, scratch_server, shared_data, tmp_path):
+    folders = ("flashinfer-bench", "kernelbench", "nvbench", "sol-execbench")
+    assert (await api.load(*(shared_data / folder for folder in folders))).new["Run"] > 100
+    before = await audit(api.store)
+    await back_up(api.store.database, tmp_path / "backup")
+    await empty(api, scratch_server)
+    await restore_from(api, tmp_path / "backup")
+    after = await audit(api.store)
+    assert (before.damage, after.damage, after.root_hash) == ([], [], before.root_hash)

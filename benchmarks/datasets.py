@@ -31,6 +31,11 @@ class Dataset:
     def data(self) -> Path:
         return self.folder / "data"
 
+    def size_mb(self) -> float:
+        """Right only while Neo4j is stopped: until then, part of the store is in its page cache alone."""
+        files = (self.data / "neo4j" / "data" / "databases").rglob("*")
+        return sum(file.stat().st_size for file in files if file.is_file()) / 2**20
+
     @contextmanager
     def copy(self) -> Iterator[Path]:
         """A data folder that may be written to."""

@@ -41,7 +41,6 @@ def watched_import(neo4j: Neo4j, file: Path, runs: int) -> Json:
                     failed += 1
     if importer.returncode or held != runs:
         raise BenchmarkError(f"Expected {runs:,} runs after the import, found {held:,}:\n{log.read_text()[-2000:]}")
-    databases = neo4j.folder / "neo4j" / "data" / "databases"
     return {
         "runs": runs,
         "seconds": seconds,
@@ -49,7 +48,6 @@ def watched_import(neo4j: Neo4j, file: Path, runs: int) -> Json:
         "stretches": [[now, (now - before) / (end - begin)] for (begin, before), (end, now) in pairwise(marks)],
         "python_mb": peak_mb,
         "neo4j_mb": neo4j.resident_mb(),
-        "store_mb": sum(path.stat().st_size for path in databases.rglob("*") if path.is_file()) / 2**20,
         "reads": {
             "answered": len(latencies),
             "failed": failed,

@@ -22,9 +22,10 @@ _SMALL_GROUPS = 20
 def measure(bench: Bench, earlier: Json) -> Json:
     require_wrk()
     export, large = export_store(bench), large_store(bench)
+    loading = large.loading | {"store_mb": large.size_mb()}
     with neo4j_in(large.data) as neo4j, neo4j.serve(caches=False) as server:
         five = _five_questions(bench, export, large, server)
-        return {"loading": large.loading, "five": five, **_giants(bench, neo4j, server, large.keys)}
+        return {"loading": loading, "five": five, **_giants(bench, neo4j, server, large.keys)}
 
 
 def _five_questions(bench: Bench, export: Dataset, large: Dataset, large_server: Server) -> Json:

@@ -1,9 +1,12 @@
 """Synthetic runs that join groups which a store holds already."""
 
+import asyncio
 import time
 from collections.abc import Callable, Iterable
 from copy import deepcopy
+from pathlib import Path
 from random import Random
+from tempfile import NamedTemporaryFile
 
 import orjson
 
@@ -14,6 +17,7 @@ from graph_api.importers.reading import ImportOptions, read_all
 from graph_api.store.importing import import_outcomes
 
 WRITES_A_SECOND = 10
+_MOST_IN_FLIGHT = 4
 
 
 class NewRuns:
@@ -42,18 +46,28 @@ class NewRuns:
 
     def add(self) -> float:
         """Imports one, as the `import` command would. Returns the seconds until every reader saw it."""
-        file = self._neo4j.folder.with_name("new-run.json")
-        file.write_text(self.document(), encoding="utf-8")
-        start = time.perf_counter()
-        report = self._neo4j.run(import_outcomes(self._neo4j.store, read_all([file], ImportOptions())))
+        return self._neo4j.run(self._add())
+
+    def keep_adding(self, going: Callable[[], bool]) -> Json:
+        return self._neo4j.run(self._keep_adding(going))
+
+    async def _add(self) -> float:
+        with NamedTemporaryFile(suffix=".json") as file:
+            file.write(self.document().encode())
+            file.flush()
+            start = time.perf_counter()
+            report = await import_outcomes(self._neo4j.store, read_all([Path(file.name)], ImportOptions()))
         if report.new["Run"] != 1:
             raise BenchmarkError(f"Expected to add one run, found {report}.")
         return time.perf_counter() - start
 
-    def keep_adding(self, going: Callable[[], bool]) -> Json:
-        start, writes = time.perf_counter(), 0
+    async def _keep_adding(self, going: Callable[[], bool]) -> Json:
+        """Writes start by the clock, so that one slow write does not hold back the next."""
+        start, writes = time.perf_counter(), []
         while going():
-            self.add()
-            writes += 1
-            time.sleep(max(0, start + writes / WRITES_A_SECOND - time.perf_counter()))
-        return {"writes_per_second": writes / (time.perf_counter() - start)}
+            if sum(not write.done() for write in writes) < _MOST_IN_FLIGHT:
+                writes.append(asyncio.create_task(self._add()))
+            await asyncio.sleep(max(0.005, start + len(writes) / WRITES_A_SECOND - time.perf_counter()))
+        rate = sum(write.done() for write in writes) / (time.perf_counter() - start)
+        await asyncio.gather(*writes)
+        return {"writes_per_second": rate}

@@ -140,7 +140,8 @@ def report(results: Json) -> list[str]:
             table([*head, "Server", "Neo4j"], (_latency_row(by_mode[mode], mode) for mode in modes)),
         ]
         if writes := [figures["writes_per_second"] for figures in by_mode.get("writes", {}).values()]:
-            blocks.append(f"The writer made {min(writes):.1f} to {max(writes):.1f} writes a second.")
+            behind = " It fell behind, which flatters that mode." if min(writes) < 0.9 * WRITES_A_SECOND else ""
+            blocks.append(f"The writer made {min(writes):.1f} to {max(writes):.1f} writes a second.{behind}")
     return blocks
 
 

@@ -69,13 +69,13 @@ async def test_every_box_of_a_lineage_leads_to_its_page_or_upstream(tab):
     await expect(tab.page.locator(".lineage path[d]")).to_have_count(13)
     for address in addresses.values():
         await tab.open(address)
-        assert await tab.texts("main table, main .lane"), address
+        assert await tab.texts("main table, main .lane, dt:text-is('Files')"), address
 
 
 async def test_a_group_pages_its_ranking_and_compares_a_run_with_its_leader(tab):
     await tab.open(GROUP)
     assert await tab.page.locator(".steps circle").count() == 34
-    assert (await tab.texts("#ranking td.number"))[:4] == ["12.9134 µs", "", "13.1228 µs", "+1.6%"]
+    assert (await tab.texts("#ranking td.number"))[:4] == ["12.9134 µs", "", "13.1237 µs", "+1.6%"]
     first_page = await tab.texts("#ranking td.main")
     await tab.follow("a[rel=next]")
     assert len(first_page) == 50

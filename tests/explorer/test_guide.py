@@ -11,7 +11,7 @@ from tests.clients.test_clients import succeed
 
 ROOT = Path(__file__).parents[2]
 GUIDE = (ROOT / "docs" / "frontend.md").read_text()
-FILES = dict(re.findall(r"```[jt]s\n// (\S+)\n(.*?)```", GUIDE, re.DOTALL))
+FILES = dict(re.findall(r"```[jt]s\n// (\S+)[^\n]*\n(.*?)```", GUIDE, re.DOTALL))
 PRINTED = {name: lines for name, text in FILES.items() if (lines := re.findall(r"// → (.*)", text))}
 
 CODEGEN = """
@@ -43,7 +43,7 @@ def project(tmp_path_factory, export_site):
 
 def test_every_example_is_a_file_that_a_test_uses():
     assert GUIDE.count("```") == 2 * len(FILES)
-    assert FILES.keys() - PRINTED.keys() == {"api.js", "scalars.js", "relay.config.cjs", "src/Ranking.ts"}
+    assert FILES.keys() - PRINTED.keys() == {"api.js", "scalars.js", "relay.config.json", "src/Ranking.ts"}
 
 
 @pytest.mark.parametrize("name", PRINTED)

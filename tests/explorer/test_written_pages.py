@@ -76,6 +76,7 @@ async def test_markup_and_script_links_stay_text_in_titles_threads_and_correctio
     assert f"Upstream {SCRIPT}" in await tab.text("#origins")
     assert await tab.texts(".post .text") == [f"{MARKUP} {SCRIPT}", "second", "third", "fourth"]
     assert "Disputed" in (await tab.texts(".post"))[0]
+    assert await tab.page.locator(".lineage path").count() == 11  # none to the thread, which has no boxes
     assert "Retracted" in await tab.texts(".heading .badge")
 
     onward = ".box:has-text('Read from'), .box:has-text('Reported by'), .box:has-text('Compared in'), .box.corrects"

@@ -70,9 +70,12 @@ function curve(first, second, frame, inRows) {
 
 export function lineage(run, claims) {
   const upstreams = upstreamsOf(run);
-  const boxes = [...run.provenance.nodes.map((node) => box(node, run, claims)), ...upstreams.boxes];
+  // Attestations and their authors are drawn as threads instead.
+  const nodes = run.provenance.nodes.filter((node) => LAYERS.flat().includes(node.__typename));
+  const boxes = [...nodes.map((node) => box(node, run, claims)), ...upstreams.boxes];
   const elements = new Map(boxes.map(({ id, element }) => [id, element]));
-  const lines = [...run.provenance.edges, ...upstreams.edges].map(({ from, to }) => ({
+  const edges = run.provenance.edges.filter(({ from, to }) => elements.has(from) && elements.has(to));
+  const lines = [...edges, ...upstreams.edges].map(({ from, to }) => ({
     ends: [elements.get(from), elements.get(to)],
     path: svg("path"),
   }));

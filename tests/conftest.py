@@ -8,10 +8,21 @@ from hypothesis import HealthCheck, settings
 from graph_api.settings import Settings
 from graph_api.store.address import bolt_address
 from graph_api.store.store import open_store
+from tests.support import plans
 from tests.support.api import Api, wipe
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.name == "test_plans.py")  # it reads what all the others sent
+
+
+@pytest.fixture(scope="session", autouse=True)
+def sent_statements():
+    with plans.recording() as sent:
+        yield sent
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,8 @@ FOLDER = _PACKAGE / "cypher" if (_PACKAGE / "cypher").is_dir() else _PACKAGE.par
 @cache
 def _source(name: str) -> str:
     lines = (FOLDER / f"{name}.cypher").read_text(encoding="utf-8").splitlines()
-    return "\n".join(line for line in lines if not line.lstrip().startswith("//"))
+    # A `// plan:` comment stays, so that a statement put together from fragments carries their reasons.
+    return "\n".join(line for line in lines if not re.match(r"\s*//(?! plan:)", line))
 
 
 @lru_cache(maxsize=4096)

@@ -1,0 +1,49 @@
+"""No statement scans a label, or sorts more than it returns, without a `// plan:` comment that says why."""
+
+import re
+
+import pytest
+
+from graph_api.store.statements import FOLDER, _source
+from tests.support.plans import undeclared
+
+SOURCES = {
+    name: _source(name)
+    for name in (path.relative_to(FOLDER).with_suffix("").as_posix() for path in FOLDER.rglob("*.cypher"))
+    if not name.startswith("migrations")
+}
+
+
+def outline(text):
+    """Leaves out what composing renames, and what only picks properties."""
+    return re.sub(r"request\.p\d+\.|\$l\d+|\$limit|\$|\bn\d+\b|\bparent\b|\s", "", text)
+
+
+def made_from(source, text):
+    return all(outline(piece) in text for piece in re.split(r"\{\{\w+\}\}", source))
+
+
+async def test_the_check_sees_a_scan_and_an_oversized_sort(export_api, export_server):
+    scan = "MATCH (run:Run) WHERE run.title = 'x' RETURN run"
+    sort = "MATCH (:Workload {digest: 'x'})<-[:ON]-(run) RETURN run ORDER BY run.value LIMIT 1"
+    statements = {scan: {}, sort: {}, f"// plan: scans for a reason\n{scan}": {}}
+    assert await undeclared(export_server[0], statements) == {scan: ["NodeByLabelScan"], sort: ["Top"]}
+
+
+async def test_every_statement_is_planned_without_undeclared_scans_or_sorts(
+    request, sent_statements, export_api, export_server
+):
+    if request.config.args != request.config.getini("testpaths") or request.config.option.keyword:
+        pytest.skip("it reads the statements that the whole suite sends")
+    outlines = [outline(text) for text in sent_statements]
+    unsent = {name: text for name, text in SOURCES.items() if not any(made_from(text, each) for each in outlines)}
+    assert [name for name, text in unsent.items() if "{{" in text or name.startswith("lists/")] == []
+
+    # Statements that find their nodes alike differ only in the properties that they return, so one of them will do.
+    distinct = {}
+    for text in sorted(sent_statements, key=len):
+        finding = {outline(line) for line in text.splitlines() if re.search("(?<!OPTIONAL )MATCH|WHERE|ORDER BY", line)}
+        if not text.startswith(("CREATE", "CALL db.")) and not finding <= distinct.keys():
+            distinct |= dict.fromkeys(finding - distinct.keys(), text)
+    statements = {text: sent_statements[text] for text in distinct.values()} | {text: {} for text in unsent.values()}
+    assert await undeclared(export_server[0], statements) == {}

@@ -6,6 +6,8 @@ import pytest
 import zstandard
 
 from graph_api.errors import ExpectedError
+from graph_api.importers.options import ImportOptions
+from graph_api.importers.reading import read_all
 from graph_api.ledger.facts import SourceFact
 from graph_api.policy.roles import Role
 from graph_api.store import log_key
@@ -13,6 +15,7 @@ from graph_api.store.auditing.audit import audit
 from graph_api.store.backups import archive
 from graph_api.store.backups.backup import back_up
 from graph_api.store.backups.restore import restore
+from graph_api.store.importing import import_outcomes
 from graph_api.store.migrations import migrate
 from graph_api.store.store import open_store
 from graph_api.store.tokens import caller_of, create_token
@@ -138,7 +141,8 @@ def test_a_damaged_or_newer_backup_is_refused():
 @pytest.mark.long
 async def test_real_files_of_every_format_audit_before_and_after_a_restore(api, scratch_server, shared_data, tmp_path):
     folders = ("flashinfer-bench", "kernelbench", "nvbench", "sol-execbench")
-    assert (await api.load(*(shared_data / folder for folder in folders))).new["Run"] > 100
+    outcomes = read_all([shared_data / folder for folder in folders], ImportOptions(observed_at="2026-08-01T00:00:00Z"))
+    assert (await import_outcomes(api.store, outcomes)).new["Run"] > 100
     before = await audit(api.store)
     await back_up(api.store.database, tmp_path / "backup")
     await empty(api, scratch_server)

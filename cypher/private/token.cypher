@@ -1,2 +1,7 @@
-MATCH (token:Token {hash: $hash})
-RETURN token.actor, token.role
+// The holders of several requests' tokens, in the form that `reads/operation` answers in.
+MATCH (head:Head {id: 0})
+RETURN head.size, head.epoch, COLLECT {
+  UNWIND $requests AS request
+  MATCH (token:Token {hash: request.hash})
+  RETURN [request.number, token.actor, token.role]
+}

@@ -24,7 +24,6 @@ from graph_api.schema.loading import fetch_root
 from graph_api.schema.positions import position_of
 from graph_api.schema.root import GRAPHQL_SCHEMA
 from graph_api.store.reading.reader import Head
-from graph_api.store.reading.shared_head import SharedHead
 from graph_api.store.reading.view import View
 from graph_api.store.store import Store
 
@@ -73,7 +72,6 @@ class Engine:
         self.store = store
         self.settings = store.settings
         self.cache_hits = 0
-        self._head = SharedHead(store.reader)
         self.answers: LRUCache[Hashable, _Kept] = LRUCache(self.settings.cache_mb * 2**20, lambda kept: kept.size)
         self._documents: LRUCache[Hashable, Document] = LRUCache(_DOCUMENT_CHARACTERS, lambda each: each.size + 500)
 
@@ -82,7 +80,7 @@ class Engine:
         try:
             key = _key(request) if self.answers.maxsize else None
             kept = self.answers.get(key) if key else None
-            if kept and kept.holds_at(self.store.reader.latest) and kept.holds_at(await self._head.read()):
+            if kept and kept.holds_at(self.store.reader.latest) and kept.holds_at(await self.store.reader.head()):
                 self.cache_hits += 1
                 return kept.answer
             prepared = self.prepare(request)
@@ -120,7 +118,7 @@ class Engine:
         code, size = errors[0]["extensions"]["code"], None
         if with_position and code not in _WITHOUT_POSITION:
             with suppress(Exception):
-                size = (await asyncio.wait_for(self._head.read(), 1)).size
+                size = (await asyncio.wait_for(self.store.reader.head(), 1)).size
         return Answer(_json({"errors": errors, "extensions": {"logSize": size}}), code)
 
     async def _run(self, request: Request, prepared: Prepared, key: Hashable) -> Answer:

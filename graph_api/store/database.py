@@ -1,19 +1,42 @@
 """The driver, with timeouts that make an outage a quick, coded error."""
 
+import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from enum import Enum, auto
 from typing import Any, TypeVar
 
-from neo4j import AsyncGraphDatabase, AsyncManagedTransaction, NotificationMinimumSeverity, Query
+from neo4j import (
+    READ_ACCESS,
+    AsyncDriver,
+    AsyncGraphDatabase,
+    AsyncManagedTransaction,
+    AsyncNeo4jDriver,
+    Bookmarks,
+    NotificationMinimumSeverity,
+    Query,
+)
 from neo4j.exceptions import AuthError, ConfigurationError, DatabaseError, DriverError, Neo4jError, TransientError
 
 from graph_api.errors import ExpectedError
 from graph_api.store.address import BoltAddress
+from graph_api.store.watchdog import Watchdog
 
 Result = TypeVar("Result")
 Rows = list[Any]  # each a list of the returned values
 
+_SILENT_SECONDS = 15  # longer than a full garbage collection of a large heap
+
 logger = logging.getLogger(__name__)
+
+
+class Member(Enum):
+    """Which member of a cluster runs a statement. A single server is all of them."""
+
+    WRITER = auto()
+    PACE_SETTER = auto()  # the writer, whose bookmark is kept. One at a time, so that the bookmark only moves on
+    READER = auto()  # any reader, once it has caught up with that bookmark
 
 
 class Transaction:
@@ -26,14 +49,73 @@ class Transaction:
 
 class Database:
     def __init__(self, address: BoltAddress) -> None:
+        self._address = address
         self._name = address.database
+        self._driver = self._new_driver(connect_seconds=3, acquire_seconds=5)
+        self._watchdog = Watchdog(self._responds)
+        self._bookmarks = Bookmarks()
+        self.routed = isinstance(self._driver, AsyncNeo4jDriver)  # the URI may name a cluster
         self.round_trips = 0
+
+    async def close(self) -> None:
+        await self._watchdog.close()
+        await self._driver.close()
+
+    async def rows(
+        self, statement: str, parameters: Mapping[str, Any], timeout: float | None = None, on: Member = Member.WRITER
+    ) -> Rows:
+        """One statement in one round trip. Without `timeout` it may run for as long as it needs."""
+        self.round_trips += 1
+        return await self._guarded(self._run(Query(statement, timeout=timeout or 0), dict(parameters), on))
+
+    async def transact(self, work: Callable[[Transaction], Awaitable[Result]]) -> Result:
+        """Runs `work` in one transaction, again from the start after a deadlock or a lost connection."""
+
+        async def run() -> Result:
+            async with self._driver.session(database=self._name) as session:
+                return await session.execute_write(lambda transaction: work(Transaction(transaction)))
+
+        return await self._guarded(run())
+
+    async def _run(self, query: Query, parameters: dict[str, Any], on: Member) -> Rows:
+        if self.routed and on is Member.READER:
+            session = self._driver.session(
+                database=self._name, default_access_mode=READ_ACCESS, bookmarks=self._bookmarks
+            )
+        else:
+            session = self._driver.session(database=self._name)
+        async with session:
+            rows = await (await session.run(query, parameters)).values()
+            if self.routed and on is Member.PACE_SETTER:
+                self._bookmarks = await session.last_bookmarks()
+            return rows
+
+    async def _guarded(self, work: Awaitable[Result]) -> Result:
         try:
-            self._driver = AsyncGraphDatabase.driver(
-                address.uri,
-                auth=(address.user, address.password),
-                connection_timeout=3,
-                connection_acquisition_timeout=5,
+            return await self._watchdog.guard(work)
+        except (DriverError, Neo4jError) as error:
+            raise _explained(error) from error
+        except TimeoutError:
+            message = f"Neo4j did not respond for {_SILENT_SECONDS} s. It is safe to send this again."
+            raise ExpectedError("DATABASE_UNAVAILABLE", message) from None
+
+    async def _responds(self) -> bool:
+        """Asks on a connection of its own, since the pool's may all be waiting. A refusal is a response too."""
+        try:
+            async with asyncio.timeout(_SILENT_SECONDS), self._new_driver(60, 60) as driver:
+                with suppress(DriverError, Neo4jError):
+                    await driver.verify_connectivity()
+        except TimeoutError:
+            return False
+        return True
+
+    def _new_driver(self, connect_seconds: float, acquire_seconds: float) -> AsyncDriver:
+        try:
+            return AsyncGraphDatabase.driver(
+                self._address.uri,
+                auth=(self._address.user, self._address.password),
+                connection_timeout=connect_seconds,
+                connection_acquisition_timeout=acquire_seconds,
                 max_transaction_retry_time=3,
                 initial_retry_delay=0.05,
                 notifications_min_severity=NotificationMinimumSeverity.OFF,
@@ -42,27 +124,6 @@ class Database:
             )
         except (ConfigurationError, ValueError) as error:
             raise ExpectedError("SETTING_INVALID", f"GRAPH_API_NEO4J_URI: {error}") from None
-
-    async def close(self) -> None:
-        await self._driver.close()
-
-    async def rows(self, statement: str, parameters: Mapping[str, Any], timeout: float | None = None) -> Rows:
-        """One statement in one round trip. Without `timeout` it may run for as long as it needs."""
-        self.round_trips += 1
-        try:
-            async with self._driver.session(database=self._name) as session:
-                result = await session.run(Query(statement, timeout=timeout or 0), dict(parameters))
-                return await result.values()
-        except (DriverError, Neo4jError) as error:
-            raise _explained(error) from error
-
-    async def transact(self, work: Callable[[Transaction], Awaitable[Result]]) -> Result:
-        """Runs `work` in one transaction, again from the start after a deadlock or a lost connection."""
-        try:
-            async with self._driver.session(database=self._name) as session:
-                return await session.execute_write(lambda transaction: work(Transaction(transaction)))
-        except (DriverError, Neo4jError) as error:
-            raise _explained(error) from error
 
 
 def _explained(error: DriverError | Neo4jError) -> Exception:

@@ -60,11 +60,11 @@ async def create_token(store: Store, name: str, role: Role) -> str:
 
 
 async def caller_of(store: Store, token: str) -> Caller:
-    """Asks the database each time, so that a revocation holds at once in every process."""
-    rows = await store.reader.rows(statement("private/token"), {"hash": _hash(token.strip())})
-    if not rows:
+    """By a read that starts after this call, so that a revocation holds at once in every process."""
+    _, row = await store.reader.ask(statement("private/token"), (), {"hash": _hash(token.strip())})
+    if not row:
         raise ExpectedError("UNAUTHENTICATED", "This token is unknown or revoked. `graph-api token create` makes one.")
-    [[actor, role]] = rows
+    _, actor, role = row
     return Caller(actor, Role(role))
 
 

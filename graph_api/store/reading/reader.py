@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from graph_api.store.database import Database, Rows
+from graph_api.store.database import Database, Member, Rows
 from graph_api.store.statements import statement
 
 _Key = tuple[str, tuple[tuple[str, int], ...]]  # a statement and its limits
@@ -36,14 +36,23 @@ class Reader:
         self.latest = Head(-1, -1)  # the last one seen; it may be stale, so it only ever decides what to try
         self._queues: dict[_Key, _Queue] = {}
         self._tasks: set[asyncio.Task[None]] = set()
+        self._head_waiters: list[asyncio.Future[Head]] = []
+        self._reading_head: asyncio.Task[None] | None = None
 
     async def rows(self, text: str, parameters: Mapping[str, Any]) -> Rows:
+        """Sees every write that has returned."""
         return await self.database.rows(text, parameters, self.timeout)
 
-    async def head(self) -> Head:
-        """Read after this call began, so it holds every write that had returned by then."""
-        head, _ = await self.ask(statement("reads/head"), (), {})
-        return head
+    async def rows_below_head(self, text: str, parameters: Mapping[str, Any]) -> Rows:
+        """Sees everything below any head that this reader has given, so a cluster's readers can answer it."""
+        return await self.database.rows(text, parameters, self.timeout, Member.READER)
+
+    def head(self) -> asyncio.Future[Head]:
+        """By a read that starts after this call, so it holds every write that has returned. Callers share it."""
+        self._head_waiters.append(waiter := asyncio.get_running_loop().create_future())
+        if self._reading_head is None:
+            self._reading_head = asyncio.create_task(self._read_heads())
+        return waiter
 
     def ask(
         self, text: str, limits: tuple[tuple[str, int], ...], request: dict[str, Any]
@@ -63,6 +72,23 @@ class Reader:
                 queue.departure = loop.call_soon(self._depart, key, queue)
         return waiter
 
+    async def _read_heads(self) -> None:
+        while self._head_waiters:
+            waiters, self._head_waiters = self._head_waiters, []
+            try:
+                async with asyncio.timeout(self.timeout):
+                    [row] = await self.database.rows(statement("reads/head"), {}, self.timeout, Member.PACE_SETTER)
+            except Exception as error:
+                # Those who came meanwhile fail too, or they would wait out a second deadline.
+                _fail(waiters + self._head_waiters, error)
+                self._head_waiters = []
+            else:
+                self.latest = head = Head(*row)
+                for waiter in waiters:
+                    if not waiter.done():
+                        waiter.set_result(head)
+        self._reading_head = None
+
     def _depart(self, key: _Key, queue: _Queue) -> None:
         if queue.departure:
             queue.departure.cancel()
@@ -81,14 +107,13 @@ class Reader:
     ) -> None:
         text, limits = key
         try:
-            [[size, epoch, *answers]] = await self.rows(text, {"requests": requests, **dict(limits)})
+            head = await self._pin(requests) if self.database.routed else None
+            [[size, epoch, answers]] = await self.rows_below_head(text, {"requests": requests, **dict(limits)})
         except Exception as error:
-            for waiter in waiters:
-                if not waiter.done():
-                    waiter.set_exception(error)
+            _fail(waiters, error)
         else:
-            self.latest = head = Head(size, epoch)
-            rows = {row[0]: row for row in answers[0]} if answers else {}
+            self.latest = head = head or Head(size, epoch)
+            rows = {row[0]: row for row in answers}
             for number, waiter in enumerate(waiters):
                 if not waiter.done():
                     waiter.set_result((head, rows.get(number, [])))
@@ -98,3 +123,17 @@ class Reader:
                 self._depart(key, queue)
             elif not queue.in_flight:
                 del self._queues[key]
+
+    async def _pin(self, requests: list[dict[str, Any]]) -> Head:
+        """To the writer's head. A reader's own head may be past what the next reader has."""
+        head = await self.head()
+        for request in requests:
+            if request.get("at") is None:
+                request["at"] = head.size
+        return head
+
+
+def _fail(waiters: list[asyncio.Future[Any]], error: Exception) -> None:
+    for waiter in waiters:
+        if not waiter.done():
+            waiter.set_exception(error)

@@ -64,7 +64,7 @@ class View:
 
     async def rows(self, text: str, **parameters: Any) -> Rows:
         """Any other read. The statement gets the position as `$at`."""
-        return await self.reader.rows(text, parameters | {"at": self.size})
+        return await self.reader.rows_below_head(text, parameters | {"at": self.size})
 
     def _settle(self, head: Head) -> None:
         if self._position is None:

@@ -1,5 +1,7 @@
 """Opens the store for the length of a command."""
 
+import gc
+import sys
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, TypeVar
 
@@ -16,6 +18,11 @@ def with_store(work: "Callable[[Store], Awaitable[Result]]") -> Result:
     from graph_api.store.address import bolt_address
     from graph_api.store.store import open_store
 
+    # A batch is many small objects that live until it is written, and a thread reads the next one meanwhile. By
+    # default the collector would walk them again and again, and each reply from Neo4j would wait 5 ms for the thread.
+    gc.freeze()
+    gc.set_threshold(200_000)
+    sys.setswitchinterval(0.0002)
     settings = read_settings()
     with bolt_address(settings) as address:
 

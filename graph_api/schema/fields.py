@@ -44,6 +44,10 @@ def part(description: str, name: str | None = None) -> Any:
     return strawberry.field(description=description, name=name)
 
 
+def optional_input(description: str) -> Any:
+    return strawberry.field(default=strawberry.UNSET, description=description)
+
+
 def needing(*properties: str) -> Callable[[Shape, Step], None]:
     return lambda shape, step: shape.properties.update(properties)
 

@@ -8,8 +8,7 @@ from graph_api.schema.types.changes import Subscription
 from graph_api.schema.types.mutation import Mutation
 from graph_api.schema.types.query import Query
 
-_WRITTEN = [root if vars(root)["__strawberry_definition__"].fields else None for root in (Mutation, Subscription)]
-SCHEMA = strawberry.Schema(Query, _WRITTEN[0], _WRITTEN[1], config=StrawberryConfig(scalar_map=SCALARS))
+SCHEMA = strawberry.Schema(Query, Mutation, Subscription, config=StrawberryConfig(scalar_map=SCALARS))
 GRAPHQL_SCHEMA = SCHEMA._schema  # Strawberry defines the types; our executor runs them
 
 if __name__ == "__main__":

@@ -1,10 +1,8 @@
 """What mutations take."""
 
-from typing import Any
-
 import strawberry
 
-from graph_api.schema.fields import part
+from graph_api.schema.fields import optional_input, part
 from graph_api.schema.scalars import Long
 from graph_api.schema.types.attestations import AttestationKind
 from graph_api.schema.types.reports import ReportOutcome
@@ -16,10 +14,6 @@ _RUN = "as for `Query.run`"
 _TEXT = f"Up to {MOST_TEXT:,} characters. They stay outside the log, and can be erased."
 _REASON = f"Why, in up to {MOST_REASON:,} characters. It goes into the log, which is public for ever."
 _KEY = "A key id, or its first 8 or more hex digits."
-
-
-def _optional(description: str) -> Any:
-    return strawberry.field(description=description, default=strawberry.UNSET)
 
 
 @strawberry.input(description="A document to publish.")
@@ -34,16 +28,16 @@ class PublishInput:
 class AttestInput:
     subject: str = part("A run's ref, or an attestation's for `REPLY`, `ENDORSE`, `DISPUTE` and `WITHDRAW`.")
     kind: AttestationKind = part("What it says. `CONTROLLED_RERUN` needs `attestSigned`.")
-    text: str | None = _optional(f"Your words. {_TEXT}")
-    observed_ns: Long | None = _optional("The time that you measured, in nanoseconds.")
-    evidence_url: str | None = _optional("An https URL with no credentials. It is public for ever.")
+    text: str | None = optional_input(f"Your words. {_TEXT}")
+    observed_ns: Long | None = optional_input("The time that you measured, in nanoseconds.")
+    evidence_url: str | None = optional_input("An https URL with no credentials. It is public for ever.")
 
 
 @strawberry.input(description="A signed attestation.")
 class AttestSignedInput:
     envelope: str = part("A DSSE envelope around an in-toto statement. It is public for ever.")
-    text: str | None = _optional(f"The words behind the statement's `textHash`. {_TEXT}")
-    salt: str | None = _optional("The salt of `textHash`.")
+    text: str | None = optional_input(f"The words behind the statement's `textHash`. {_TEXT}")
+    salt: str | None = optional_input("The salt of `textHash`.")
 
 
 @strawberry.input(description="A public key to register.")
@@ -60,7 +54,9 @@ class RetireKeyInput:
 @strawberry.input(description="A key that someone else may hold.")
 class KeyCompromiseInput:
     key: str = part(_KEY)
-    since: Long | None = _optional("The first log position at which not to trust it. By default, nothing is trusted.")
+    since: Long | None = optional_input(
+        "The first log position at which not to trust it. By default, nothing is trusted."
+    )
 
 
 @strawberry.input(description="A retraction or reinstatement.")
@@ -80,7 +76,9 @@ class SupersedeInput:
 class ReportInput:
     run: str = part(f"The run, {_RUN}.")
     text: str = part(f"What is wrong, for all to read. {_TEXT}")
-    contact: str | None = _optional(f"How to reach you, in up to {MOST_CONTACT} characters. Only maintainers see it.")
+    contact: str | None = optional_input(
+        f"How to reach you, in up to {MOST_CONTACT} characters. Only maintainers see it."
+    )
 
 
 @strawberry.input(description="A maintainer's answer to a report.")

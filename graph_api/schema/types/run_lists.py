@@ -8,7 +8,7 @@ import strawberry
 
 from graph_api.schema.connections import key_after, keyset_connection
 from graph_api.schema.execution.context import Context
-from graph_api.schema.fields import Arguments, argument
+from graph_api.schema.fields import Arguments, argument, optional_input
 from graph_api.schema.scalars import DateTime
 from graph_api.store import graph
 from graph_api.store.graph import Kind
@@ -45,22 +45,20 @@ class EvidenceLevel(Enum):
     REPLICATED = described(3, "The controlled reruns of two runners passed.")
 
 
-def _optional(description: str) -> Any:
-    return strawberry.field(default=strawberry.UNSET, description=description)
-
-
 @strawberry.input(description="Conditions on runs. They combine with AND.")
 class RunFilter:
-    gpu: str | None = _optional("A model (`H100`: every variant) or a full name (`NVIDIA H100 PCIe`), in any case.")
-    source: str | None = _optional("The slug of the source that reported the run.")
-    external_id: str | None = _optional("The source's own id of the run, exactly.")
-    upstream_url: str | None = _optional("The `url` of one of the run's origins, exactly.")
-    project: str | None = _optional("The slug of the implementation's project.")
-    operation_family: str | None = _optional("The family of the workload's operation, such as `gemm`.")
-    status: RunStatus | None = _optional("How the run ended.")
-    min_evidence: EvidenceLevel | None = _optional("The weakest evidence level to include.")
-    observed_after: DateTime | None = _optional("Observed later than this.")
-    observed_before: DateTime | None = _optional("Observed earlier than this.")
+    gpu: str | None = optional_input(
+        "A model (`H100`: every variant) or a full name (`NVIDIA H100 PCIe`), in any case."
+    )
+    source: str | None = optional_input("The slug of the source that reported the run.")
+    external_id: str | None = optional_input("The source's own id of the run, exactly.")
+    upstream_url: str | None = optional_input("The `url` of one of the run's origins, exactly.")
+    project: str | None = optional_input("The slug of the implementation's project.")
+    operation_family: str | None = optional_input("The family of the workload's operation, such as `gemm`.")
+    status: RunStatus | None = optional_input("How the run ended.")
+    min_evidence: EvidenceLevel | None = optional_input("The weakest evidence level to include.")
+    observed_after: DateTime | None = optional_input("Observed later than this.")
+    observed_before: DateTime | None = optional_input("Observed earlier than this.")
 
 
 FILTER = argument("filter", RunFilter | None, "Which runs to include.")

@@ -10,9 +10,8 @@ from graph_api.store import graph
 from graph_api.store.auditing.scratch import EDGES, Scratch
 from graph_api.store.projections.marks import Sighting, repeat_marks
 from graph_api.store.summary import MEMBER_PROPERTIES
-from graph_api.store.writing.change import Change
 from graph_api.store.writing.draft import Node
-from graph_api.store.writing.records import _Batch
+from graph_api.store.writing.records import give_keys
 from graph_api.store.writing.runs import RunLinks, cell_of, derived, find_linked, sighting_of
 
 _LINKS = (graph.RUN_IMPLEMENTATION, graph.RUN_WORKLOAD, graph.RUN_PROTOCOL, graph.RUN_ENVIRONMENT)
@@ -40,7 +39,7 @@ async def derive(scratch: Scratch, nodes: Sequence[Node]) -> None:
         scratch.set(run, derived(scratch, run, links))
     groups = {run["group"]: (links.workload, links.protocol, links.environment) for run, links in runs}
     keyless = [(key, *ends) for key, ends in groups.items() if scratch.held(graph.GROUP, key)["key"] is None]
-    _Batch(Change(scratch, 0, 0, ""))._give_keys(keyless)
+    give_keys(scratch, keyless)
     rows = [_row(scratch, run, links) for run, links in runs]
     scratch.sql.executemany("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
     await scratch.flush()

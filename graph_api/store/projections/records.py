@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from graph_api.ledger.facts import ManifestFact, Origin, SnapshotFact
+from graph_api.ledger.facts import Fact, ManifestFact, Origin, SnapshotFact, SourceFact
 from graph_api.policy.comparison import correctness_key
 from graph_api.policy.evidence import has_raw_evidence, has_source
 from graph_api.policy.findings import contradiction
@@ -70,6 +70,15 @@ def origin_properties(origin: Origin) -> Properties:
         "reading": _json(origin.reading) if origin.reading else None,
     }
     return {name: value for name, value in properties.items() if value is not None}
+
+
+def project_record(fact: Fact) -> Projection | None:
+    """None for a fact of any other kind."""
+    if isinstance(fact, ManifestFact):
+        return project_manifest(fact)
+    if isinstance(fact, SnapshotFact):
+        return project_snapshot(fact)
+    return Projection(graph.SOURCE, fact.slug, {}, []) if isinstance(fact, SourceFact) else None
 
 
 def project_snapshot(fact: SnapshotFact) -> Projection:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from graph_api.policy.gpu import gpu_named
 from graph_api.policy.states import EVIDENCE, STATES
@@ -33,6 +33,8 @@ _CONDITIONS = {
 _UNDER_PARENT = {
     graph.WORKLOAD: "node.workloadAt = parent.at",
     graph.GROUP: "node.group = parent.id",
+    graph.PROJECT: "EXISTS { MATCH (node)-[:OF]->(part)-[:PART_OF]->(parent) WHERE part.heldAt < at }",
+    graph.SNAPSHOT: "EXISTS { MATCH (node)-[read:READ_FROM]->(parent) WHERE read.at < at }",
     graph.GPU: "node.gpuName = parent.key AND coalesce(node.gpuSince, node.at) < at",
 }
 _UNDER_TALLIED_PARENT = {
@@ -56,16 +58,29 @@ _TALLY_UNDER_PARENT = {
     graph.GPU: _ON_GPU.format("place.gpuName = parent.key"),
 }
 
+
+class _Reach(NamedTuple):
+    """Runs that no ordered index has together."""
+
+    match: str
+    breadth: str | None = None  # a cheap count that grows with their number, where that can be large
+
+
 _BY_ORIGIN = "MATCH (node:Run)-[origin:READ_FROM]->() USING INDEX origin:READ_FROM({0}) WHERE origin.{0} = ${0}"
 _REACHED_BY_FILTER = {
-    "externalId": _BY_ORIGIN.format("externalId"),
-    "urlKey": _BY_ORIGIN.format("urlKey"),
-    "project": "MATCH (:Project {slug: $project})<-[:PART_OF]-()<-[:OF]-(node)",
+    "externalId": _Reach(_BY_ORIGIN.format("externalId")),
+    "urlKey": _Reach(
+        _BY_ORIGIN.format("urlKey"), "COUNT { MATCH ()-[each:READ_FROM {urlKey: $urlKey}]->() RETURN 0 LIMIT 2001 }"
+    ),
+    "project": _Reach(
+        "MATCH (:Project {slug: $project})<-[:PART_OF]-()<-[:OF]-(node)",
+        "COUNT { MATCH (:Project {slug: $project})<-[:PART_OF]-() RETURN 0 LIMIT 2001 }",
+    ),
 }
-_REACHED_FROM_PARENT = {
-    graph.IMPLEMENTATION: "MATCH (parent)<-[:OF]-(node)",
-    graph.PROJECT: "MATCH (parent)<-[:PART_OF]-(part)<-[:OF]-(node) WHERE part.heldAt < at",
-    graph.SNAPSHOT: "MATCH (parent)<-[origin:READ_FROM]-(node:Run) WHERE origin.at < at",
+_REACHED_FROM_PARENT: dict[Kind | None, _Reach] = {
+    graph.IMPLEMENTATION: _Reach("MATCH (parent)<-[:OF]-(node)"),
+    graph.PROJECT: _Reach("MATCH (parent)<-[:PART_OF]-()<-[:OF]-(node)", "COUNT { (parent)<-[:PART_OF]-() }"),
+    graph.SNAPSHOT: _Reach("MATCH (parent)<-[:READ_FROM]-(node:Run)", "COUNT { (parent)<-[:READ_FROM]-() }"),
 }
 _WORKLOADS_OF_PARENT = {
     graph.GROUP: "MATCH (parent)-[:FOR_WORKLOAD]->(workload)",
@@ -203,31 +218,30 @@ def _matching(parent: Kind | None, names: frozenset[str], *, paged: bool) -> str
     def merged(ranges: str, index: str, value: str) -> str:
         return statement("lists/runs_merged", ranges=ranges, runs=in_order(index, equal_to=value)) + newest()
 
-    def reached(reach: str) -> str:
-        carried = ", model" if "gpu" in names else ""
-        return (
-            statement("lists/runs_reached", reach=reach, carried=carried, conditions=" AND ".join(conditions))
-            + newest()
-        )
+    def indexed() -> str:
+        if parent in _WORKLOADS_OF_PARENT:
+            return merged(_WORKLOADS_OF_PARENT[parent], "workloadAt", "workload.at")
+        if parent is graph.WORKLOAD:
+            return in_order("workloadAt")
+        if "evidence" in names and parent not in _UNDER_TALLIED_PARENT:
+            return in_order("evidenced", equal_to="true")
+        if parent in _UNDER_TALLIED_PARENT or names & {"source", "status"}:
+            tallies = _tallies(parent if parent in _TALLY_UNDER_PARENT else None, names & {"gpu", "source", "status"})
+            return merged(f"{tallies}\nWITH DISTINCT tally.lane AS lane{carried}", "lane", "lane")
+        if "family" in names:
+            return in_order("family")
+        if parent is graph.GPU:
+            return in_order("gpu", equal_to="parent.modelKey")
+        return in_order("gpu") if "gpu" in names else in_order()
 
+    carried = ", model" if "gpu" in names else ""
     selective = next((reach for name, reach in _REACHED_BY_FILTER.items() if name in names), None)
-    if parent in _REACHED_FROM_PARENT:
-        text = reached(_REACHED_FROM_PARENT[parent])
-    elif selective and parent is not graph.OPERATION:
-        conditions += [_UNDER_TALLIED_PARENT[parent]] if parent in _UNDER_TALLIED_PARENT else []
-        text = reached(selective)
-    elif parent in _WORKLOADS_OF_PARENT:
-        text = merged(_WORKLOADS_OF_PARENT[parent], "workloadAt", "workload.at")
-    elif parent is graph.WORKLOAD:
-        text = in_order("workloadAt")
-    elif parent in _UNDER_TALLIED_PARENT or names & {"source", "status"}:
-        carried = ", model" if "gpu" in names else ""
-        lanes = _tallies(parent, names & {"gpu", "source", "status"}) + f"\nWITH DISTINCT tally.lane AS lane{carried}"
-        text = merged(lanes, "lane", "lane")
-    elif "family" in names:
-        text = in_order("family")
-    elif parent is graph.GPU:
-        text = in_order("gpu", equal_to="parent.modelKey")
-    else:
-        text = in_order("gpu") if "gpu" in names else in_order()
-    return _gpu_model(names) + text
+    reach = _REACHED_FROM_PARENT.get(parent) or (None if parent is graph.OPERATION else selective)
+    if reach is None:
+        return _gpu_model(names) + indexed()
+    conditions += [_UNDER_TALLIED_PARENT[parent]] if parent in _UNDER_TALLIED_PARENT else []
+    text = statement("lists/runs_reached", reach=reach.match, carried=carried, conditions=" AND ".join(conditions))
+    if paged and reach.breadth:
+        text = statement("lists/runs_by_breadth", breadth=reach.breadth, reached=text + newest(), walked=indexed())
+        return _gpu_model(names) + text
+    return _gpu_model(names) + text + newest()

@@ -11,6 +11,8 @@ from graph_api.ledger.facts import Fact
 from graph_api.ledger.leaves import body_of, leaf_of
 from graph_api.policy.ranking import Member
 from graph_api.store.graph import Kind
+from graph_api.store.projections.projection import Projection
+from graph_api.store.projections.records import project_record
 from graph_api.store.writing.draft import Draft, Node
 
 AnyFact = TypeVar("AnyFact", bound=Fact, covariant=True)
@@ -24,10 +26,11 @@ class Entry(Generic[AnyFact]):
     body: bytes
     time: str | None = None
     private: Mapping[str, str] = field(default_factory=dict)  # properties for its node that stay out of the log
+    projection: Projection | None = None  # of a record; made beforehand, so that the lock is held for less long
 
 
 def entry_of(fact: Fact, time: str | None = None) -> Entry[Any]:
-    return Entry(fact, body_of(fact), time)
+    return Entry(fact, body_of(fact), time, projection=project_record(fact))
 
 
 def private_entry(fact: Fact, **private: str | None) -> Entry[Any]:

@@ -18,7 +18,7 @@ _REMEMBERED: dict[Kind, tuple[str, ...]] = {
     graph.RUN: (
         *MEMBER_PROPERTIES,
         *("group", "lane", "source", "rawEvidence", "family", "familySince", "gpu", "gpuName", "gpuSince"),
-        *("retractions", "supersededAt", "runners"),
+        *("retractions", "supersededAt", "runners", "evidenced"),
         *("numbersKey", "fingerprint", "mismatchMark"),
     ),
     graph.IMPLEMENTATION: ("hasSource", "retractions", "operation", "codeKey"),

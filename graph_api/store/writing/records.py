@@ -17,12 +17,10 @@ from graph_api.store.projections.records import (
     origin_edge,
     project_gpu,
     project_group,
-    project_manifest,
-    project_snapshot,
 )
 from graph_api.store.statements import statement
 from graph_api.store.writing.change import Change, Entry, Written
-from graph_api.store.writing.draft import Node
+from graph_api.store.writing.draft import Draft, Node
 from graph_api.store.writing.marks import mark_repeats
 from graph_api.store.writing.runs import RunLinks, admit_runs, revise_runs, runs_resting_on
 
@@ -33,23 +31,50 @@ _COMPLETE_RUNS = (graph.IMPLEMENTATION, graph.WORKLOAD, graph.OPERATION, graph.E
 
 
 async def apply_records(change: Change, entries: Sequence[Entry[Record]]) -> list[Written | ExpectedError]:
-    batch = _Batch(change)
-    projections = [_project(entry.fact) for entry in entries]
-    await batch.look_up(entries, projections)
-    results = [batch.apply(entry, projection) for entry, projection in zip(entries, projections, strict=True)]
+    batch = RecordBatch(change)
+    await batch.look_up(entries)
+    results: list[Written | ExpectedError] = [batch.apply(entry) for entry in entries]
     await batch.derive()
-    return list(results)
+    return results
 
 
-def _project(fact: Record) -> Projection:
-    if isinstance(fact, ManifestFact):
-        return project_manifest(fact)
-    if isinstance(fact, SnapshotFact):
-        return project_snapshot(fact)
-    return Projection(graph.SOURCE, fact.slug, {}, [])
+def keys_named(entries: Iterable[Entry[Any]]) -> dict[Kind, set[str]]:
+    """Every node that these records describe or link to."""
+    keys: dict[Kind, set[str]] = defaultdict(set)
+    for entry in entries:
+        kind, key, _, edges = _projection(entry)
+        keys[kind].add(key)
+        for edge in edges:
+            keys[edge.end].add(edge.key)
+        if isinstance(entry.fact, ManifestFact):
+            keys[graph.SNAPSHOT].add(entry.fact.origin.snapshot)
+            if entry.fact.origin.source:
+                keys[graph.SOURCE].add(entry.fact.origin.source)
+    return keys
 
 
-class _Batch:
+def give_keys(draft: Draft, groups: Iterable[Sequence[Any]]) -> None:
+    """Each group is its id, then its workload, protocol and environment. It gets a key if its workload is held."""
+    for group_id, workload_digest, protocol, environment in groups:
+        group, workload = draft.held(graph.GROUP, group_id), draft.held(graph.WORKLOAD, workload_digest)
+        if workload["heldAt"] is not None:
+            key = comparison_key(
+                operation=workload["operation"],
+                workload=workload_digest,
+                protocol=protocol,
+                environment=environment,
+                correctness=workload["correctness"],
+                metric=group["metricKey"],
+            )
+            draft.set(group, {"key": key, "heldAt": max(group["at"], workload["heldAt"])})
+
+
+def _projection(entry: Entry[Any]) -> Projection:
+    assert entry.projection is not None, "`entry_of` projects every record"
+    return entry.projection
+
+
+class RecordBatch:
     def __init__(self, change: Change) -> None:
         self.change = change
         self.draft = change.draft
@@ -59,26 +84,17 @@ class _Batch:
         self.filled: list[Node] = []
         self.keyless_groups: list[Sequence[str]] = []
 
-    async def look_up(self, entries: Sequence[Entry[Record]], projections: Sequence[Projection]) -> None:
+    async def look_up(self, entries: Sequence[Entry[Record]]) -> None:
         await self.draft.flush()
-        keys: dict[Kind, set[str]] = defaultdict(set)
-        for entry, (kind, key, _, edges) in zip(entries, projections, strict=True):
-            keys[kind].add(key)
-            for edge in edges:
-                keys[edge.end].add(edge.key)
-            if isinstance(entry.fact, ManifestFact):
-                keys[graph.SNAPSHOT].add(entry.fact.origin.snapshot)
-                if entry.fact.origin.source:
-                    keys[graph.SOURCE].add(entry.fact.origin.source)
-        for kind, wanted in keys.items():
+        for kind, wanted in keys_named(entries).items():
             await self.draft.find(kind, wanted)
-        arriving = {self.draft.get(each.kind, each.key) for each in projections}
+        arriving = {self.draft.get(each.kind, each.key) for each in map(_projection, entries)}
         if ids := [node.id for node in arriving if node]:
             [[identities]] = await self.draft.transaction.rows(statement("writes/facts_of_nodes"), nodes=ids)
             self.identities.update(identities)
 
-    def apply(self, entry: Entry[Record], projection: Projection) -> Written:
-        fact = entry.fact
+    def apply(self, entry: Entry[Record]) -> Written:
+        fact, projection = entry.fact, _projection(entry)
         if isinstance(fact, ManifestFact):
             return self._manifest(entry, fact, projection)
         node = self.draft.get(projection.kind, projection.key)
@@ -147,22 +163,8 @@ class _Batch:
             earlier = await self.draft.transaction.rows(statement("writes/groups_of_workloads"), nodes=workloads)
             await self.draft.find(graph.GROUP, [row[0] for row in earlier])
             self.keyless_groups += earlier
-        self._give_keys(self.keyless_groups)
+        give_keys(self.draft, self.keyless_groups)
         affected = self.reached_again | await runs_resting_on(self.change, self.filled)
         sightings = await admit_runs(self.change, list(self.new_runs.values()))
         sightings += await revise_runs(self.change, affected)
         await mark_repeats(self.draft, sightings)
-
-    def _give_keys(self, groups: Iterable[Sequence[Any]]) -> None:
-        for group_id, workload_digest, protocol, environment in groups:
-            group, workload = self.draft.held(graph.GROUP, group_id), self.draft.held(graph.WORKLOAD, workload_digest)
-            if workload["heldAt"] is not None:
-                key = comparison_key(
-                    operation=workload["operation"],
-                    workload=workload_digest,
-                    protocol=protocol,
-                    environment=environment,
-                    correctness=workload["correctness"],
-                    metric=group["metricKey"],
-                )
-                self.draft.set(group, {"key": key, "heldAt": max(group["at"], workload["heldAt"])})

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from graph_api.policy.states import RETRACTED, STATES, SUPERSEDED, RunHistory, timeline_of
+from graph_api.policy.states import EVIDENCE, RETRACTED, STATES, SUPERSEDED, RunHistory, timeline_of
 from graph_api.store import graph
 from graph_api.store.projections.marks import Sighting, mark
 from graph_api.store.projections.projection import Properties
@@ -105,10 +105,12 @@ def derived(draft: Draft, node: Node, links: RunLinks) -> Properties:
         run.get("supersededAt"),
         run.get("runners") or (),
     )
+    states = timeline_of(history)
     return {
         "order": order_key(run["observed"], run["at"]),
         "workloadAt": workload["at"],
-        "states": timeline_of(history),
+        "states": states,
+        "evidenced": any(state & EVIDENCE for state in states) or None,  # at any position; indexed, and rare
         "gpu": environment.get("gpu"),
         "gpuName": environment.get("gpuName"),
         "gpuSince": _since(run["at"], [environment.get("heldAt")]),

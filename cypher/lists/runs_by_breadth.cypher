@@ -1,0 +1,11 @@
+// Few runs are quicker to reach and sort. Many are quicker to meet while walking an index in order.
+WITH *, {{breadth}} > 2000 AS wide
+CALL (*) {
+  UNWIND CASE WHEN wide THEN [] ELSE [0] END AS gate
+  {{reached}}
+  RETURN node
+  UNION ALL
+  UNWIND CASE WHEN wide THEN [0] ELSE [] END AS gate
+  {{walked}}
+  RETURN node
+}

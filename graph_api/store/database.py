@@ -53,7 +53,7 @@ class Database:
         self._name = address.database
         self._driver = self._new_driver(connect_seconds=3, acquire_seconds=5)
         self._watchdog = Watchdog(self._responds)
-        self._bookmarks = Bookmarks()
+        self._bookmarks: Bookmarks | None = None
         self.routed = isinstance(self._driver, AsyncNeo4jDriver)  # the URI may name a cluster
         self.round_trips = 0
 

@@ -1,0 +1,108 @@
+"""Commands and the disk. `tests/server/test_operating.py` has the server's side of a stalled or killed Neo4j."""
+
+import asyncio
+import os
+import socket
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+from itertools import count
+
+import psutil
+import pytest
+
+from graph_api.errors import ExpectedError
+from graph_api.settings import Settings
+from graph_api.store.address import builtin_pid
+from tests.faults.traffic import acknowledged, all_runs, audited_size, publish
+from tests.support.commands import graph_api
+from tests.support.records import PARENTS, facts, run
+from tests.support.serving import code_of, eventually, serving
+
+COUNT = "{ runs { totalCount } }"
+
+
+@contextmanager
+def stalled(settings):
+    java = psutil.Process(builtin_pid(settings))
+    java.suspend()
+    try:
+        yield
+    finally:
+        java.resume()
+
+
+def assert_unavailable(result):
+    assert result.returncode == 1 and "Traceback" not in result.stderr, result.stderr
+    assert "DATABASE_UNAVAILABLE" in result.stdout + result.stderr
+
+
+@pytest.mark.parametrize(("scheme", "arguments"), [("bolt", ["query", COUNT]), ("neo4j", ["audit"])])
+def test_a_command_says_that_neo4j_is_down(tmp_path, scheme, arguments):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        uri = f"{scheme}://127.0.0.1:{closed.getsockname()[1]}"
+        assert_unavailable(graph_api(None, *arguments, data_dir=tmp_path, neo4j_uri=uri, neo4j_password="unused"))
+
+
+@pytest.mark.long
+async def test_work_begun_before_or_during_a_stall_ends_with_a_code_and_can_be_sent_again(api):
+    await api.write(*facts(*PARENTS))
+    with stalled(api.store.settings):
+        started = time.monotonic()
+        command = asyncio.create_task(asyncio.to_thread(graph_api, api.store.settings, "token", "list"))
+        with pytest.raises(ExpectedError) as raised:
+            await api.write(*facts(run(1000)))  # on a connection that was open already
+        print(f"\nA write gave up after {time.monotonic() - started:.0f} s")
+        assert raised.value.code == "DATABASE_UNAVAILABLE"
+        assert_unavailable(await command)
+    await api.write(*facts(run(1000)))
+    assert await api.data(COUNT) == {"runs": {"totalCount": 1}}
+
+
+@pytest.mark.long
+async def test_a_slow_statement_on_a_sound_server_is_left_to_finish(api):
+    async def hold_the_lock(transaction):
+        await transaction.rows("MATCH (tip:Tip) SET tip.size = tip.size")
+        waiting = asyncio.create_task(api.write(*facts(*PARENTS)))
+        await asyncio.sleep(21)
+        return [waiting]
+
+    [waiting] = await api.store.database.transact(hold_the_lock)
+    assert await waiting > 0
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    mount = ["mount", "-t", "tmpfs", "-o", "size=200m", "tmpfs", tmp_path]
+    if subprocess.run(mount, capture_output=True).returncode:
+        pytest.skip("this account may not mount a tmpfs")
+    yield tmp_path
+    subprocess.run(["umount", "--lazy", tmp_path], check=True)
+
+
+@pytest.mark.long
+def test_a_full_disk_gives_coded_errors_and_service_returns_with_the_space(small_disk):
+    settings, filler = Settings(data_dir=small_disk), small_disk / "filler"
+    with serving(settings, neo4j_heap_mb=1024) as server:
+        token = graph_api(settings, "token", "create", "Synthetic", "--role", "publisher").stdout.strip()
+        assert acknowledged(publish(server, token, *PARENTS, run(1000)))
+        with filler.open("wb", buffering=0) as file, suppress(OSError):
+            while True:
+                file.write(os.urandom(2**16))
+        kept = {run(1000).digest}
+        for number in count(1001):
+            if not acknowledged(response := publish(server, token, run(number))):
+                break
+            kept.add(run(number).digest)
+        assert code_of(response) == "DATABASE_UNAVAILABLE", server.log()
+        eventually(lambda: server.http.get("/readyz").status_code == 503, 20)
+        refused = graph_api(settings, "import", "-", stdin=run(1).text)
+        assert refused.returncode == 1 and refused.stderr.rstrip().endswith("]"), refused.stderr
+        time.sleep(10)  # long enough for a restart to fail as well
+        filler.unlink()
+        freed = time.monotonic()
+        eventually(lambda: acknowledged(publish(server, token, run(number))), 120)
+        print(f"\nWrites returned {time.monotonic() - freed:.0f} s after the space did")
+        assert all_runs(server) == kept | {run(number).digest}
+        assert audited_size(settings) > 0

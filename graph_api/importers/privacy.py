@@ -2,15 +2,16 @@
 
 import re
 
-_HOME = re.compile(
-    rb"[/\\](?i:home|users|root)[/\\]"
+# Each pattern starts with one fixed character, which the search skips to: every imported run goes through them.
+_UNIX_HOME = re.compile(
+    rb"/(?:(?i:home|users|root)[/\\]"
     # Clusters keep homes anywhere, such as /data1/workspace/ada: so any deep absolute path outside the system's.
-    rb"|/(?:(?<![\w./\\*})\]-]/)|(?<=\\[nt]/)|(?<=-[IL]/))(?!(?:usr|opt|lib|dev|proc|sys)/)[\w.-]++/[\w.@-]++/"
-    rb"|:(?<=\b[A-Z]:)\\{1,2}[\w .-]++\\{1,2}[\w .-]++\\"
+    rb"|(?:(?<![\w./\\*})\]-]/)|(?<=\\[nt]/)|(?<=-[IL]/))(?!(?:usr|opt|lib|dev|proc|sys)/)[\w.-]++/[\w.@-]++/)"
 )
+_WINDOWS_HOME = re.compile(rb"\\(?:(?i:home|users|root)[/\\]|(?<=\b[A-Z]:\\)\\?[\w .-]++\\{1,2}[\w .-]++\\)")
 _WEB_ADDRESS = re.compile(rb"https?://[^\s\"'\\,]+")
 
 
 def holds_home_path(record: bytes) -> bool:
-    record = record.replace(b"\\/", b"/").replace(b"file://", b" ")
-    return bool(_HOME.search(_WEB_ADDRESS.sub(b"", record)))
+    record = _WEB_ADDRESS.sub(b"", record.replace(b"\\/", b"/").replace(b"file://", b" "))
+    return bool(_UNIX_HOME.search(record) or _WINDOWS_HOME.search(record))

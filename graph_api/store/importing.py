@@ -58,20 +58,28 @@ async def import_outcomes(
     rehearsed: set[int] | None = set() if dry_run else None
     batch = await asyncio.to_thread(_next_batch, outcomes, report)
     while batch.entries:
-        reading = asyncio.create_task(asyncio.to_thread(_next_batch, outcomes, report))
+        # Reading any sooner would only take the interpreter from the write, which Neo4j is waiting for.
+        idle = asyncio.Event()
+        reading = asyncio.create_task(_read_when(idle, outcomes, report))
         try:
             for file in batch.files:
                 names[file.digest] = file.name
                 if not dry_run:
                     await keep_file(store.database, file)
-            receipt = await write(store.database, batch.entries, dry_run=dry_run)
+            receipt = await write(store.database, batch.entries, dry_run=dry_run, sending=idle.set)
         finally:
+            idle.set()
             written, batch = batch, await reading
         for entry, result in zip(written.entries, receipt.results, strict=True):
             _count(report, entry.fact, result, names, rehearsed)
         report.log_size = None if dry_run else receipt.size
         progress(report)
     return report
+
+
+async def _read_when(idle: asyncio.Event, outcomes: Iterator[Outcome | UpstreamFile], report: Report) -> _Batch:
+    await idle.wait()
+    return await asyncio.to_thread(_next_batch, outcomes, report)
 
 
 def _next_batch(outcomes: Iterator[Outcome | UpstreamFile], report: Report) -> _Batch:

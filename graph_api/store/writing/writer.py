@@ -1,7 +1,7 @@
 """The function that every change goes through."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -60,11 +60,17 @@ class _RehearsedError(Exception):
         self.receipt = receipt
 
 
-async def write(database: Database, entries: Sequence[Entry[Any]], *, dry_run: bool = False) -> Receipt:
-    """Returns once every reader sees the facts."""
+async def write(
+    database: Database,
+    entries: Sequence[Entry[Any]],
+    *,
+    dry_run: bool = False,
+    sending: Callable[[], None] = lambda: None,
+) -> Receipt:
+    """Returns once every reader sees the facts. `sending` is called when what is left is mostly Neo4j's work."""
 
     async def work(transaction: Transaction) -> Receipt:
-        receipt = await _apply(transaction, entries)
+        receipt = await _apply(transaction, entries, sending)
         if dry_run:
             raise _RehearsedError(receipt)
         return receipt
@@ -93,7 +99,7 @@ async def finish_interrupted(database: Database) -> None:
         await write(database, [])
 
 
-async def _apply(transaction: Transaction, entries: Sequence[Entry[Any]]) -> Receipt:
+async def _apply(transaction: Transaction, entries: Sequence[Entry[Any]], sending: Callable[[], None]) -> Receipt:
     [[size, packed_frontier, micros, counts, epoch]] = await transaction.rows(statement("writes/lock_tip"))
     draft = Draft(transaction, orjson.loads(counts))
     change = Change(draft, size, epoch, time_of(max(time.time_ns() // 1000, micros + 1)))
@@ -103,9 +109,10 @@ async def _apply(transaction: Transaction, entries: Sequence[Entry[Any]]) -> Rec
     if change.leaves:
         await update_groups(change)
         await update_tallies(change)
-        await draft.flush()
         frontier = Frontier(size, packed_frontier or b"")
         segments = list(segments_of(change.leaves, frontier))
+        sending()
+        await draft.flush()
         tip = {
             "size": change.size,
             "frontier": frontier.packed,

@@ -70,8 +70,9 @@ def _wait_until_ready(home: Home) -> int:
         status = home.read_status()
         if status.ready and java_pid(home) == status.pid:
             return status.port
-        if status.failure or not is_locked(home.supervisor_lock):
-            raise _start_failure(f"{status.failure or 'Its supervisor ended.'}\nThe logs are in {home.logs}")
+        failure = home.lack_of_space() or status.failure  # on a full disk the supervisor cannot say so
+        if failure or not is_locked(home.supervisor_lock):
+            raise _start_failure(f"{failure or 'Its supervisor ended.'}\nThe logs are in {home.logs}")
         time.sleep(POLL_SECONDS)
 
 

@@ -1,6 +1,7 @@
 """The built-in server's folder, and what its supervisor tells other processes through it."""
 
 import json
+import shutil
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
@@ -8,6 +9,7 @@ from typing import Self
 HOST = "127.0.0.1"
 USER = "neo4j"
 DATABASE = "neo4j"
+LEAST_FREE_MB = 16  # to start with
 
 
 def bolt_uri(port: int) -> str:
@@ -45,6 +47,11 @@ class Home:
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         for folder in (self.conf, self.logs, self.run):
             folder.mkdir(exist_ok=True)
+
+    def lack_of_space(self) -> str | None:
+        if shutil.disk_usage(self.path).free >= LEAST_FREE_MB * 2**20:
+            return None
+        return f"The disk that holds {self.path} is full. Free at least {LEAST_FREE_MB} MB."
 
     def read_status(self) -> Status:
         try:

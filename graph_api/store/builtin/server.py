@@ -3,7 +3,11 @@
 import json
 import secrets
 import subprocess
+import threading
+import time
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from graph_api.store.builtin.class_archive import ClassArchive
 from graph_api.store.builtin.configuration import java_command, java_environment, neo4j_conf
@@ -11,7 +15,11 @@ from graph_api.store.builtin.home import DATABASE, USER, Home, bolt_uri
 from graph_api.store.builtin.locks import locked
 from graph_api.store.builtin.memory import Memory
 
+if TYPE_CHECKING:  # the driver is imported once Java is starting
+    from neo4j import Driver
+
 MAIN_CLASS = "org.neo4j.server.Neo4jCommunity"
+CHECK_SECONDS = 3
 
 
 class StartFailure(Exception):
@@ -45,17 +53,37 @@ class Server:
         self._check_database()
         return True
 
+    def watch_database(self) -> threading.Event:
+        """Set once the database has failed. After a failed write, Java lives on but refuses every transaction."""
+        from neo4j.exceptions import DatabaseError, DatabaseUnavailable, DriverError, Neo4jError
+
+        failed, driver = threading.Event(), self._driver()
+
+        def watch() -> None:
+            with driver:
+                while self.process.returncode is None:
+                    time.sleep(CHECK_SECONDS)
+                    with suppress(DriverError, Neo4jError):
+                        try:
+                            _ask(driver)
+                        except (DatabaseError, DatabaseUnavailable):
+                            failed.set()
+
+        threading.Thread(target=watch, daemon=True).start()  # so that a stalled Java does not stall its supervisor
+        return failed
+
+    def _driver(self) -> "Driver":
+        from neo4j import GraphDatabase
+
+        return GraphDatabase.driver(bolt_uri(self._port), auth=(USER, self._home.password.read_text()))
+
     def _check_database(self) -> None:
         """Neo4j says "Started" even when its database could not be opened."""
-        from neo4j import GraphDatabase
         from neo4j.exceptions import AuthError, DriverError, Neo4jError
 
         try:
-            with (
-                GraphDatabase.driver(bolt_uri(self._port), auth=(USER, self._home.password.read_text())) as driver,
-                driver.session(database=DATABASE) as session,
-            ):
-                session.run("MATCH (node) RETURN count(node)").consume()
+            with self._driver() as driver:
+                _ask(driver)
         except AuthError:
             raise StartFailure(f"It refuses the password in {self._home.password}.") from None
         except (DriverError, Neo4jError) as error:
@@ -80,6 +108,11 @@ class Server:
 
     def _output(self) -> str:
         return _text_after(self._home.console_log, self._console_start)
+
+
+def _ask(driver: "Driver") -> None:
+    with driver.session(database=DATABASE) as session:
+        session.run("MATCH (node) RETURN count(node)").consume()
 
 
 def _size(log: Path) -> int:

@@ -18,8 +18,8 @@ def java_pid(home: Home) -> int | None:
 
 
 def stop_java(home: Home) -> None:
-    # Only a server that has answered has anything to save.
-    gentle = [signal.SIGTERM] if home.read_status().ready else []
+    # Only a server that has answered has anything to save. On a full disk, saving can damage the transaction log.
+    gentle = [signal.SIGTERM] if home.read_status().ready and not home.lack_of_space() else []
     for stop_signal in [*gentle, signal.SIGKILL]:
         if (pid := java_pid(home)) is None:
             return

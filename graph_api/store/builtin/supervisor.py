@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -29,12 +30,15 @@ class Supervisor:
             try:
                 self._run_server()
             except (StartFailure, OSError) as failure:
-                self._home.write_status(Status(port=self._port, failure=str(failure)))
+                with suppress(OSError):  # a full disk
+                    self._home.write_status(Status(port=self._port, failure=str(failure)))
                 self._held_after(RETRY_SECONDS)
         self._home.status.unlink(missing_ok=True)
 
     def _run_server(self) -> None:
         """Returns when Java has died or the last holder has left."""
+        if lack := self._home.lack_of_space():
+            raise StartFailure(lack)
         self._home.write_status(Status(port=self._port))
         server = Server(self._home, self._jars, self._memory, self._port)
         try:
@@ -43,8 +47,12 @@ class Supervisor:
                 if not self._held_after(WATCH_SECONDS):
                     return
             self._home.write_status(Status(server.process.pid, self._port, ready=True))
+            failed = server.watch_database()
             while server.process.poll() is None and self._held_after(WATCH_SECONDS):
                 server.archive.advance()
+                if failed.is_set():
+                    # A gentle stop would append to a half-written transaction log, which recovery then refuses.
+                    server.process.kill()
         finally:
             server.archive.close()
             stop_java(self._home)

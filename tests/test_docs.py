@@ -1,0 +1,206 @@
+"""The manual is true: its examples run, its links lead somewhere, and it names all that the code has.
+
+Three tests elsewhere run pages of their own: explorer/test_guide.py, and for the openssl recipe
+attestations/test_signed.py and ledger/test_other_tools.py.
+"""
+
+import ast
+import json
+import os
+import re
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+import click
+import pytest
+from graphql import OperationType, get_operation_ast, parse, validate
+
+from graph_api.cli.demo import load_demo
+from graph_api.cli.main import main
+from graph_api.schema.root import GRAPHQL_SCHEMA
+from graph_api.settings import Settings
+from graph_api.store import graph
+from tests.support import manual
+from tests.support.commands import GRAPH_API, environment, graph_api
+from tests.support.manual import PAGES, ROOT
+from tests.support.people import person
+
+MODEL, TUTORIAL = "docs/data-model.md", "docs/getting-started.md"
+DEMO_RUN, YOUR_KEY = "3a3d8e7f", "00000000"  # the refs in examples that the export lacks
+EVERYTHING = "\n".join(PAGES.values())
+SOURCES = [path.read_text(encoding="utf-8") for path in ROOT.glob("graph_api/**/*.py")]
+OPERATIONS = {
+    f"{page}:{number}": text for page in PAGES for number, text in enumerate(manual.fences(page, "graphql"), 1)
+}
+QUERIES = {
+    name: text for name, text in OPERATIONS.items() if get_operation_ast(parse(text)).operation is OperationType.QUERY
+}
+
+# Commands that need a file or server of the reader's own, by how they start, and the test that runs their like.
+RUN_ELSEWHERE = {
+    "serve": "server/test_operating.py::test_the_demo_answers_its_own_query_and_loads_once",
+    "import": "cli/test_trace.py::test_each_native_format_imports_and_verifies",
+    "key": "attestations/test_commands.py::test_signing_works_against_a_server",
+    "attest": "attestations/test_commands.py::test_signing_works_against_a_server",
+    "audit --json --since": "auditing/test_audit.py::test_a_log_rewritten_consistently_fails_only_against_a_checkpoint",
+    "bundle REF": "auditing/test_bundle.py::test_a_bundle_holds_the_whole_lineage_and_no_other_record",
+    "verify": "auditing/test_bundle.py::test_the_kept_bundle_verifies_with_no_database_code",
+    "restore": "auditing/test_backup.py::test_a_restored_store_gives_the_same_answers_at_every_position",
+}
+
+
+def run_elsewhere(arguments):
+    return any(arguments[: len(start.split())] == start.split() for start in RUN_ELSEWHERE)
+
+
+def test_every_graphql_example_fits_the_schema():
+    errors = {name: validate(GRAPHQL_SCHEMA, parse(text)) for name, text in OPERATIONS.items()}
+    assert errors == {name: [] for name in OPERATIONS}
+
+
+@pytest.mark.parametrize("name", QUERIES)
+async def test_a_query_finds_something_in_the_real_export(export_api, name):
+    data = await export_api.data(QUERIES[name])
+    assert all(data.values()) or DEMO_RUN in QUERIES[name] or YOUR_KEY in QUERIES[name]
+
+
+async def test_the_demo_gives_the_readmes_answer_and_is_stored_as_the_data_model_says(api):
+    await load_demo(api.store)
+    [query], [answer] = manual.fences("README.md", "graphql"), manual.fences("README.md", "json")
+    assert await api.data(query) == json.loads(answer)
+    for query in QUERIES.values():
+        assert DEMO_RUN not in query or all((await api.data(query)).values())
+
+    [cypher] = manual.fences(MODEL, "cypher")
+    before = dict(await api.store.database.rows(cypher, {}))
+    assert sum(before.values()) == 125
+    maintainer, runner = await person(api, "Maintainer", "maintainer"), await person(api, "Runner", "runner")
+    run = (await api.data(f'{{ run(ref: "{DEMO_RUN}") {{ id digest environment {{ gpu {{ name }} }} }} }}'))["run"]
+    await runner.new_key()
+    await runner.rerun(run["digest"])
+    await runner.do("report", run=run["digest"], text="Synthetic", contact="Synthetic")
+    await maintainer.do("retract", target=run["id"], reason="Synthetic")
+    before[run["environment"]["gpu"]["name"]] -= 1
+    assert dict(await api.store.database.rows(cypher, {})) == {gpu: runs for gpu, runs in before.items() if runs}
+
+    described, shared = manual.rows(MODEL, "Label") | manual.rows(MODEL, "Type"), manual.rows(MODEL, "Property")
+    stored = await api.store.database.rows(
+        "MATCH (each) RETURN labels(each)[0] AS name, keys(each) AS properties "
+        "UNION MATCH ()-[each]->() RETURN type(each) AS name, keys(each) AS properties",
+        {},
+    )
+    assert {(name, key) for name, keys in stored for key in keys if key not in {*described[name], *shared}} == set()
+
+
+def test_the_data_model_has_every_label_with_its_key_and_every_relationship():
+    constraints = "".join(path.read_text() for path in ROOT.glob("cypher/migrations/*/schema/*.cypher"))
+    keys = dict(re.findall(r"\(node:(\w+)\) REQUIRE node\.(\w+)", constraints))
+    assert dict(re.findall(r"^\| `([A-Z][a-z]\w+)` \| `(\w+)` \|", PAGES[MODEL], re.MULTILINE)) == keys
+
+    types = {link.type for link in vars(graph).values() if isinstance(link, graph.Link)}
+    types |= set(re.findall(r'\bEdge\(\s*"(\w+)"', "".join(SOURCES)))
+    assert manual.rows(MODEL, "Type").keys() == types
+    [picture] = manual.fences(MODEL, "mermaid")
+    assert set(re.findall(r"\b[A-Z]\w+", picture)) - {"LR"} <= types | keys.keys()
+
+
+async def test_the_tutorial_runs_as_written_and_then_the_other_pages_commands(api, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    steps = [text for text in manual.shell_fences(TUTORIAL) if manual.commands(text) not in ([], [["serve"]])]
+    path = f"{Path(GRAPH_API).parent}{os.pathsep}{os.environ['PATH']}"
+    variables = environment(api.store.settings, url="") | {"checkout": str(ROOT), "PATH": path}
+    done = subprocess.run(["sh", "-ec", "".join(steps)], env=variables, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stdout + done.stderr
+    runs = (await api.data("{ runs { nodes { title rank } } }"))["runs"]["nodes"]
+    assert [each["rank"] for each in runs if "Triton" in each["title"]] == [1, 1]
+    assert all(text in done.stdout for text in ("Triton", "A trial note.", '"VALID"', "My lab"))
+
+    token = graph_api(api.store.settings, "token", "create", "Reader", "--role", "contributor").stdout.strip()
+    ran = manual.commands("".join(steps))
+    for arguments in manual.commands("".join(text for page in PAGES for text in manual.shell_fences(page))):
+        if arguments not in ran and not run_elsewhere(arguments):
+            ran.append(arguments)
+            done = graph_api(api.store.settings, *arguments, token=token)
+            assert done.returncode == 0, (arguments, done.stdout, done.stderr)
+
+
+@pytest.mark.parametrize("test", sorted(set(RUN_ELSEWHERE.values())))
+def test_a_test_that_stands_in_for_a_command_exists(test):
+    file, name = test.split("::")
+    assert f"def {name}(" in (ROOT / "tests" / file).read_text(encoding="utf-8")
+
+
+def parse_command(arguments):
+    command = main
+    while isinstance(command, click.Group) and arguments and not arguments[0].startswith("-"):
+        name, *arguments = arguments
+        command = command.get_command(click.Context(command), name)
+        assert command, f"There is no command {name}."
+    for word in arguments:
+        if re.fullmatch(r"\w[\w.-]{0,50}", word):
+            Path(word).touch()  # it may be a file that has to exist
+    command.make_context("graph-api", list(arguments)).close()
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_command_has_the_options_that_a_page_gives_it(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("GRAPH_API_TOKEN", "kpg_example")
+    for arguments in manual.commands("".join(manual.shell_fences(page))):
+        parse_command(arguments)
+    for arguments in manual.commands("\n".join(text.replace("\n", " ") for text in manual.quoted(PAGES[page]))):
+        with suppress(click.MissingParameter, click.exceptions.NoArgsIsHelpError):  # a sentence names only a part
+            parse_command(arguments)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_relative_links_resolve(page):
+    broken = []
+    for link in manual.relative_links(PAGES[page]):
+        file, _, anchor = link.partition("#")
+        target = (ROOT / page).parent / file if file else ROOT / page
+        if not target.exists() or (anchor and anchor not in manual.anchors(target.read_text(encoding="utf-8"))):
+            broken.append(link)
+    assert broken == []
+
+
+def test_the_readme_lists_every_page():
+    assert PAGES.keys() - manual.relative_links(PAGES["README.md"]) == {"README.md"}
+
+
+def test_every_setting_is_documented_and_no_other():
+    settings = {name.upper() for name in Settings.model_fields}
+    assert manual.rows("docs/operating.md", "Setting").keys() == settings
+    read = settings | set(re.findall(r'envvar="GRAPH_API_(\w+)"', "".join(SOURCES))) | {"TEST_DATA"}
+    named = set(re.findall(r"GRAPH_API_(\w+)", EVERYTHING))
+    assert named | settings == read
+
+
+def error_codes(source):
+    """The constants that are given to an error or its maker, or put in a variable or parameter named `code`."""
+    for node in ast.walk(ast.parse(source)):
+        match node:
+            case ast.Call(func=ast.Name(id=name)) if re.search("Error$|Refused|refus|_failure|validator|_model", name):
+                places = node.args
+            case ast.Assign(targets=[ast.Name(id="code")]):
+                places = [node.value]
+            case ast.arguments() if any(each.arg == "code" for each in node.args):
+                places = node.defaults
+            case _:
+                continue
+        constants = [each.value for place in places for each in ast.walk(place) if isinstance(each, ast.Constant)]
+        yield from (text for text in constants if isinstance(text, str) and re.fullmatch(r"[A-Z][A-Z0-9_]{4,}", text))
+
+
+def test_every_error_code_is_documented_and_no_other():
+    raised = {code for source in SOURCES for code in error_codes(source)}
+    assert raised - set(re.findall(r"`(\w+)`", EVERYTHING)) == set()
+    assert manual.rows("docs/errors.md", "Code").keys() - raised == set()
+
+
+@pytest.mark.skipif(not (ROOT / ".git").exists(), reason="git lists the project's files")
+def test_no_file_names_a_package_registrys_host():
+    host = r"(pypi|pythonhosted|npmjs|yarnpkg|maven|sonatype|anaconda|(proxy|sum)\.golang)(\.apache)?\.(org|com)"
+    found = subprocess.run(["git", "grep", "-IiEn", host], cwd=ROOT, capture_output=True, text=True)
+    assert (found.returncode, found.stdout) == (1, "")

@@ -1,3 +1,4 @@
 // Empties every process's caches.
 MATCH (tip:Tip {id: 0}), (head:Head {id: 0})
-SET tip.epoch = $epoch, head.epoch = $epoch
+SET tip.epoch = tip.epoch + 1
+SET head.epoch = tip.epoch

@@ -3,4 +3,7 @@ MATCH (latest:LogSegment)
 WHERE latest.micros <= $micros
 WITH latest.micros AS micros ORDER BY micros DESC LIMIT 1
 MATCH (segment:LogSegment {micros: micros})
-RETURN coalesce(max(segment.end), 0)
+WITH coalesce(max(segment.end), 0) AS size
+// A write that has not returned yet is in the log, and not under the head.
+MATCH (head:Head {id: 0})
+RETURN CASE WHEN size < head.size THEN size ELSE head.size END

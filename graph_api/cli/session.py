@@ -24,6 +24,9 @@ def with_store(work: "Callable[[Store], Awaitable[Result]]") -> Result:
     gc.set_threshold(200_000)
     sys.setswitchinterval(0.0002)
     settings = read_settings()
+    if "deadline_seconds" not in settings.model_fields_set:
+        # A command keeps nobody else waiting, and a write would end with it.
+        settings = settings.model_copy(update={"deadline_seconds": 3600})
     with bolt_address(settings) as address:
 
         async def run() -> Result:

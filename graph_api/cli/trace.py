@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from graph_api.store.store import Store
 
 _SHOWN_CHARACTERS = 10_000  # of a record, in the tree
-_DEADLINE_SECONDS = 300  # the API's own is too short for a Neo4j that has only just started
 
 _TRACE = """query($ref: String!) { run(ref: $ref) {
   digest title status observedAt rank exclusions logIndex
@@ -64,10 +63,8 @@ async def _trace(store: "Store", ref: str, limit: int, verify: bool) -> dict[str
 
     from graph_api.policy.roles import Caller, Role
     from graph_api.schema.engine import Engine, Request
-    from graph_api.store.store import Store
     from graph_api.store.tracing import Rereading, runs_named
 
-    store = Store(store.database, store.settings.model_copy(update={"deadline_seconds": _DEADLINE_SECONDS}))
     view, engine = await store.view(), Engine(store)
     digests = await runs_named(view, ref, limit + 1)
     if not digests:

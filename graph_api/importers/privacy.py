@@ -5,7 +5,7 @@ import re
 # Each pattern starts with one fixed character, which the search skips to: every imported run goes through them.
 _UNIX_HOME = re.compile(
     rb"/(?:(?i:home|users|root)[/\\]"
-    # Clusters keep homes anywhere, such as /data1/workspace/ada: so any deep absolute path outside the system's.
+    # Clusters keep homes anywhere, such as /data1/workspace/NAME: so any deep absolute path outside the system's.
     rb"|(?:(?<![\w./\\*})\]-]/)|(?<=\\[nt]/)|(?<=-[IL]/))(?!(?:usr|opt|lib|dev|proc|sys)/)[\w.-]++/[\w.@-]++/)"
 )
 _WINDOWS_HOME = re.compile(rb"\\(?:(?i:home|users|root)[/\\]|(?<=\b[A-Z]:\\)\\?[\w .-]++\\{1,2}[\w .-]++\\)")

@@ -54,14 +54,6 @@ class Frontier:
         return completed
 
 
-def subtree_hash(leaf_hashes: Iterable[bytes]) -> bytes:
-    """The root of the tree over these leaves, however many they are."""
-    frontier = Frontier()
-    for hashed in leaf_hashes:
-        frontier.append(hashed)
-    return frontier.root()
-
-
 def root_subtrees(size: int) -> list[Subtree]:
     return _cover([(0, size)])
 

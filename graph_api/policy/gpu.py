@@ -63,7 +63,7 @@ def gpu_named(text: str) -> GpuName:
 
 @lru_cache(maxsize=1024)
 def _gpu(product: str, form_factor: str, vendor: str, architecture: str) -> GpuName:
-    product = " ".join(product.split())
+    product = " ".join(product.split()) or "Unnamed GPU"
     form_factor = "" if form_factor.startswith("runner:") else " ".join(form_factor.split())
     spaced = product.replace("_", " ")
     brand = _BRAND.match(spaced)

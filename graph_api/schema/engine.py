@@ -27,7 +27,7 @@ from graph_api.store.reading.reader import Head
 from graph_api.store.reading.view import View
 from graph_api.store.store import Store
 
-_DOCUMENT_CHARACTERS = 500_000  # of the operations whose plans are kept
+_DOCUMENT_BYTES = 64 * 2**20  # for the operations whose plans are kept
 _ENTRY_BYTES = 900  # what Python spends on a cached answer beside its key and body
 # Refusals that must not wait for the database, or tell a stranger anything about it.
 _WITHOUT_POSITION = {"DATABASE_UNAVAILABLE", "DEADLINE_EXCEEDED", "OVERLOADED", "HOST_NOT_ALLOWED"}
@@ -73,7 +73,7 @@ class Engine:
         self.settings = store.settings
         self.cache_hits = 0
         self.answers: LRUCache[Hashable, _Kept] = LRUCache(self.settings.cache_mb * 2**20, lambda kept: kept.size)
-        self._documents: LRUCache[Hashable, Document] = LRUCache(_DOCUMENT_CHARACTERS, lambda each: each.size + 500)
+        self._documents: LRUCache[Hashable, Document] = LRUCache(_DOCUMENT_BYTES, lambda each: each.size)
 
     async def answer(self, request: Request) -> Answer:
         """Never raises."""
@@ -96,12 +96,14 @@ class Engine:
         document = self._documents.get((request.query, request.operation_name))
         if document is None:
             document = Document(GRAPHQL_SCHEMA, request.query, request.operation_name, resolver_of)
-            self._documents[request.query, request.operation_name] = document
         if request.read_only and document.kind is OperationType.MUTATION:
             raise ExpectedError("METHOD_NOT_ALLOWED", "Send mutations by POST.")
         context = Context(document.variables(dict(request.variables or ())))
         context.store, context.caller = self.store, request.caller
+        planned_steps = document.planned_steps
         plan = document.plan(context.variables)
+        if document.planned_steps != planned_steps:
+            self._documents[request.query, request.operation_name] = document  # which weighs it again
         if plan.reads_clock:
             context.now = datetime.fromtimestamp(_minute() * 60, UTC)
         cost = _cost(plan, context)

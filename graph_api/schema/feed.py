@@ -125,13 +125,7 @@ async def _key_of(view: View, kind: graph.Kind, ref: str | None, name: str) -> s
     return str(match[kind.key])
 
 
-def _keyed(kind: graph.Kind) -> Shape:
-    shape = Shape(kind)
-    shape.properties.add(kind.key)
-    return shape
-
-
-_KEYED = {kind: _keyed(kind) for kind in (graph.GROUP, graph.WORKLOAD)}
+_KEYED = {kind: Shape(kind, {kind.key}) for kind in (graph.GROUP, graph.WORKLOAD)}
 
 
 async def _events(prepared: Prepared, changes: Sequence[Change]) -> list[Event]:

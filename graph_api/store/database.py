@@ -27,6 +27,9 @@ Result = TypeVar("Result")
 Rows = list[Any]  # each a list of the returned values
 
 _SILENT_SECONDS = 15  # longer than a full garbage collection of a large heap
+# A write holds a connection while it waits for the lock, so writes may take only part of the pool from reads.
+_WRITE_CONNECTIONS = 16
+_MOST_WRITES_WAITING = 512
 
 logger = logging.getLogger(__name__)
 
@@ -39,12 +42,20 @@ class Member(Enum):
     READER = auto()  # any reader, once it has caught up with that bookmark
 
 
+class _Unprinted(list[Any]):
+    """The driver formats every parameter for its debug log, even with that off, at more cost than sending it."""
+
+    def __repr__(self) -> str:
+        return "[…]"
+
+
 class Transaction:
     def __init__(self, transaction: AsyncManagedTransaction) -> None:
         self._transaction = transaction
 
     async def rows(self, statement: str, **parameters: Any) -> Rows:
-        return await (await self._transaction.run(statement, parameters)).values()
+        quiet = {name: _Unprinted(value) if type(value) is list else value for name, value in parameters.items()}
+        return await (await self._transaction.run(statement, quiet)).values()
 
 
 class Database:
@@ -56,6 +67,8 @@ class Database:
         self._bookmarks: Bookmarks | None = None
         self.routed = isinstance(self._driver, AsyncNeo4jDriver)  # the URI may name a cluster
         self.round_trips = 0
+        self._write_connections = asyncio.Semaphore(_WRITE_CONNECTIONS)
+        self._writes_waiting = 0
 
     async def close(self) -> None:
         await self._watchdog.close()
@@ -75,7 +88,14 @@ class Database:
             async with self._driver.session(database=self._name) as session:
                 return await session.execute_write(lambda transaction: work(Transaction(transaction)))
 
-        return await self._guarded(run())
+        if self._writes_waiting >= _MOST_WRITES_WAITING:
+            raise ExpectedError("OVERLOADED", "Too many writes are waiting their turn. Send this again later.")
+        self._writes_waiting += 1
+        try:
+            async with self._write_connections:
+                return await self._guarded(run())
+        finally:
+            self._writes_waiting -= 1
 
     async def _run(self, query: Query, parameters: dict[str, Any], on: Member) -> Rows:
         if self.routed and on is Member.READER:
@@ -131,6 +151,11 @@ def _explained(error: DriverError | Neo4jError) -> Exception:
         return ExpectedError(
             "DATABASE_UNAVAILABLE", "Neo4j refused the login. Check GRAPH_API_NEO4J_USER and GRAPH_API_NEO4J_PASSWORD."
         )
+    if isinstance(error, Neo4jError) and (error.code or "").endswith(("DatabaseNotFound", "Security.Forbidden")):
+        message = (
+            "Neo4j has no database that this user may use. Check GRAPH_API_NEO4J_DATABASE and GRAPH_API_NEO4J_USER."
+        )
+        return ExpectedError("SETTING_INVALID", message)
     if isinstance(error, Neo4jError) and "TransactionTimedOut" in (error.code or ""):
         return ExpectedError("DEADLINE_EXCEEDED", "The operation ran past its deadline. Ask for less at a time.")
     if isinstance(error, DriverError | TransientError | DatabaseError):

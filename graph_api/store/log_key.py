@@ -5,7 +5,6 @@ key can tell that it must not make another.
 """
 
 import asyncio
-import secrets
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -127,7 +126,7 @@ def check_origin(signer: SignerKey, origin: str) -> None:
 
 async def amend_head(database: Database, **properties: str | None) -> None:
     """Also empties every process's caches."""
-    await database.rows(statement("log/amend_head"), {"properties": properties, "epoch": secrets.randbits(48)})
+    await database.rows(statement("log/amend_head"), {"properties": properties})
 
 
 async def _signer(store: "Store", log: LogIdentity) -> SignerKey:

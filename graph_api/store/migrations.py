@@ -1,6 +1,7 @@
 """Brings a store to the current format. `cypher/migrations/N/` holds the statements that make format N."""
 
 import secrets
+import time
 
 from graph_api.errors import ExpectedError
 from graph_api.settings import APPLICATION
@@ -30,7 +31,8 @@ async def _apply(database: Database, version: int) -> None:
 
     async def finish(transaction: Transaction) -> None:
         for text in statements_in(f"migrations/{version}/data"):
-            await transaction.rows(text, epoch=secrets.randbits(48), origin=f"{APPLICATION}/{secrets.token_hex(16)}")
+            # The epoch counts on from the clock, so that caches never take a new store for the one it replaces.
+            await transaction.rows(text, epoch=time.time_ns() // 1000, origin=f"{APPLICATION}/{secrets.token_hex(16)}")
         await transaction.rows(statement("writes/set_format"), format=version)
 
     try:

@@ -11,7 +11,6 @@ Dump after fixing the log size to copy, and restore after replaying. Rows of lat
 was erased between the two is gone with no erasure in the copy, so `faults_of` tells a missing text from a wrong one.
 """
 
-import secrets
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable, Mapping
 from itertools import islice
@@ -66,7 +65,7 @@ async def restore_private(database: Database, rows: Iterable[Row]) -> None:
                 await database.rows(
                     statement("private/restore", label=label, key=graph.KINDS[label].key), {"rows": kept}
                 )
-    await database.rows(statement("private/new_epoch"), {"epoch": secrets.randbits(48)})
+    await database.rows(statement("private/new_epoch"), {})
 
 
 def faults_of(label: str, node: Mapping[str, Any]) -> dict[str, Fault]:

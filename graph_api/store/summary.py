@@ -16,11 +16,13 @@ from typing import Any, NamedTuple
 from graph_api.policy.measurement import direction
 from graph_api.policy.ranking import NO_INTERVAL, Member, exclusions, ties
 from graph_api.policy.states import EVIDENCE
+from graph_api.store.statements import statement
 
 PIECE_SIZE = 256  # a piece is cut again when it holds twice as many
 TOP_RUNS = 256  # a group lists this many of its first runs, so that a statement can bring them with it
 
 MEMBER_PROPERTIES = ("digest", "at", "status", "value", "unit", "interval", "observed", "sourceNative", "states")
+GROUP_MEMBERS = statement("reads/group_members", properties=", ".join(f".{name}" for name in MEMBER_PROPERTIES))
 
 _HEADER = struct.Struct("<qqII")
 _ENTRY = struct.Struct("<dIqII")
@@ -105,6 +107,10 @@ class Summary:
     @property
     def ranked_runs(self) -> int:
         return sum(piece.runs for piece in self.pieces)
+
+    @property
+    def partial(self) -> bool:
+        return len(self.contents) < len(self.pieces)
 
     def lacks(self, piece: Piece, *, members: bool) -> bool:
         return len(self.contents.get(piece.number, b"")) < piece.runs * _PLACE.size + members

@@ -179,6 +179,7 @@ async def test_the_next_start_finishes_a_write_cut_short_between_its_commits(api
         with pytest.raises(ZeroDivisionError):
             await api.write(*make.facts(make.run(1)))
     assert (await api.data(PAGE))["runs"]["totalCount"] == 0
+    assert (await api.data(PAGE, as_of="2999-01-01T00:00:00Z"))["runs"]["totalCount"] == 0
     async with open_store(*scratch_server):
         assert (await api.data(PAGE))["runs"]["totalCount"] == 1
 

@@ -97,7 +97,7 @@ async def test_only_passed_reruns_by_different_runners_raise_the_evidence(api, r
 
     await runner.rerun(run)
     await runner.do("retireKey", key=runner.key_id)
-    assert await runner.refused("attestSigned", **await runner.signed("REPRODUCED", run, "Late")) == "BAD_SIGNATURE"
+    assert await runner.refused("attestSigned", **await runner.signed("REPRODUCED", run, "Late")) == "KEY_NOT_VALID"
     await runner.new_key()
     await runner.rerun(run, text="The same person, with another key")
     assert await level() == "VERIFIED"

@@ -11,6 +11,7 @@ from graph_api.ledger.facts import SourceFact
 from graph_api.store import log_key
 from graph_api.store.store import Store, open_store
 from tests.ledger.go_check import go_check
+from tests.ledger.samples import subtree_hash
 from tests.support.records import PARENTS, facts, run
 
 ENTRIES = """query($after: String, $since: Long! = 0) { log { entries(since: $since, first: 200, after: $after) {
@@ -39,7 +40,7 @@ async def test_every_proof_holds_at_every_position_and_go_agrees(api):
         )
         key = VerifierKey.parse(now["verifierKey"])
         signed = key.open(then["checkpoint"])
-        assert (signed.size, signed.root) == (old, merkle.subtree_hash(hashes[:old]))
+        assert (signed.size, signed.root) == (old, subtree_hash(hashes[:old]))
         assert b64decode(then["rootHash"]) == signed.root
         proof = list(map(b64decode, now["consistencyProof"]))
         merkle.verify_consistency(old, signed.root, size, key.open(now["checkpoint"]).root, proof)

@@ -43,3 +43,11 @@ def refused(code, match=None):
     with pytest.raises(ExpectedError, match=match) as caught:
         yield caught
     assert caught.value.code == code
+
+
+def subtree_hash(leaf_hashes):
+    """The root of the tree over these leaves, however many they are."""
+    frontier = merkle.Frontier()
+    for hashed in leaf_hashes:
+        frontier.append(hashed)
+    return frontier.root()

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from graph_api.errors import ExpectedError
 from graph_api.ledger import merkle
-from tests.ledger.samples import MemoryLog, refused
+from tests.ledger.samples import MemoryLog, refused, subtree_hash
 
 LOG = MemoryLog(600)
 positions = st.integers(2, 600).flatmap(lambda size: st.tuples(st.integers(1, size - 1), st.just(size)))
@@ -61,7 +61,7 @@ def test_a_log_resumed_from_its_frontier_has_the_root_that_the_rfc_defines(first
 def test_appending_yields_every_perfect_subtree():
     assert len(LOG.subtrees) == 2 * 600 - (600).bit_count()
     for (height, end), hashed in LOG.subtrees.items():
-        assert hashed == merkle.subtree_hash(LOG.hashes[end - 2**height : end])
+        assert hashed == subtree_hash(LOG.hashes[end - 2**height : end])
 
 
 def test_every_proof_of_a_small_log_verifies():
@@ -91,7 +91,7 @@ def test_a_rewritten_history_or_altered_proof_is_not_consistent(position, choice
     rewritten = LOG.hashes[:old]
     rewritten[choice % old] = bytes(32)
     with refused("BAD_PROOF"):
-        merkle.verify_consistency(old, merkle.subtree_hash(rewritten), size, LOG.root(size), proof)
+        merkle.verify_consistency(old, subtree_hash(rewritten), size, LOG.root(size), proof)
     proof[choice % len(proof)] = bytes(32)
     with refused("BAD_PROOF"):
         merkle.verify_consistency(old, LOG.root(old), size, LOG.root(size), proof)

@@ -46,12 +46,18 @@ class Document:
         if operation is None:
             problem = f"has no operation named {name[:100]!r}" if name else "has several operations: give operationName"
             raise ExpectedError("OPERATION_NOT_FOUND", f"The document {problem}.")
-        self.size = len(text)
+        self._characters = len(text)
         self.kind = operation.operation
         self._schema, self._operation, self._resolver_of = schema, operation, resolver_of
         self._fragments = [each for each in document.definitions if isinstance(each, FragmentDefinitionNode)]
         self._switches = _switches(document)
+        self.planned_steps = 0
         self._plans: LRUCache[tuple[Any, ...], Plan] = LRUCache(4)
+
+    @property
+    def size(self) -> int:
+        """Roughly the bytes that it holds. Fragments can make a short text a large plan."""
+        return 5000 + 100 * self._characters + 2500 * self.planned_steps
 
     def variables(self, given: dict[str, Any]) -> VariableValues:
         values = get_variable_values(self._schema, self._operation.variable_definitions or (), given, _MOST_ERRORS)
@@ -68,6 +74,7 @@ class Document:
             except GraphQLError as error:
                 raise RequestError("BAD_USER_INPUT", [error]) from None
             self._plans[variant] = plan
+            self.planned_steps = sum(len(each.steps) for each in list(self._plans.values()))
         return plan
 
 

@@ -141,6 +141,9 @@ class LineageFormat(Enum):
 
 async def _lineages(runs: Sequence[Record], step: Step, context: Context) -> Values:
     given, digests = context.arguments(step), [run["digest"] for run in runs]
+    if given["allAttestations"] and len(runs) > 1:
+        message = f"Expected `allAttestations` on one run at a time, found it on {len(runs)}."
+        raise ExpectedError("LIMIT_EXCEEDED", message, ["allAttestations"])
     lineages = await lineages_of(context.view, digests, all_attestations=given["allAttestations"])
     write = LINEAGE_FORMATS[str(LineageFormat(given["format"]).value)]
     return [write(lineages[digest], context.view.size) for digest in digests]
@@ -157,7 +160,7 @@ class RunProofs:
             argument(
                 "allAttestations",
                 bool,
-                f"Every attestation and response, in place of the first {MOST_ATTESTATIONS} that start a chain.",
+                f"Every attestation and response, not the first {MOST_ATTESTATIONS} that start a chain. Not in a list.",
                 False,
             ),
         ],

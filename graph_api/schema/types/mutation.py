@@ -25,7 +25,9 @@ Act = Callable[[Store, Caller, Arguments], Awaitable[Outcome]]
 
 _COST = 1000
 # These say nothing of the input, so they are errors of the operation.
-_NOT_USER_ERRORS = frozenset({"FORBIDDEN", "DATABASE_UNAVAILABLE", "DEADLINE_EXCEEDED"})
+_NOT_USER_ERRORS = frozenset(
+    {"FORBIDDEN", "DATABASE_UNAVAILABLE", "DEADLINE_EXCEEDED", "OVERLOADED", "SETTING_INVALID"}
+)
 
 
 def _mutation(role: Role, takes: type, act: Act, description: str) -> Any:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import strawberry
 
+from graph_api.errors import ExpectedError
 from graph_api.schema.connections import PAGE_ARGUMENTS, connection_type, page_at, window
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
@@ -17,6 +18,8 @@ from graph_api.store.reading.facets import facets_of
 from graph_api.store.reading.search import MOST_CHARACTERS, search
 from graph_api.store.reading.shapes import Record
 
+MOST_MATCHES = 2000  # a page reads all the matches before it
+
 if TYPE_CHECKING:
     SearchConnection: TypeAlias = Any
 else:
@@ -26,6 +29,9 @@ else:
 async def _search(roots: Sequence[Record], step: Step, context: Context) -> Values:
     given = context.arguments(step)
     shown = window(given, "match")
+    if shown.stop > MOST_MATCHES:
+        message = f"A search can be paged through its first {MOST_MATCHES:,} matches. Add words, or filter `runs`."
+        raise ExpectedError("LIMIT_EXCEEDED", message, ["after"])
     matches = await search(context.view, given["text"], shown.stop + 1)
     nodes = await load_nodes(step, context, matches[shown])
     return [page_at([nodes[ref] for ref in matches[shown]], len(matches), shown, "match", context)]

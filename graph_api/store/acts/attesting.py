@@ -64,7 +64,7 @@ def unsigned_entry(
 async def attest_signed(store: Store, caller: Caller, envelope: str, text: str | None, salt: str | None) -> Done:
     if text is not None:
         checked_text(text, "text", MOST_TEXT)
-    rows = await store.reader.rows(statement("reads/valid_keys"), {"actor": caller.actor})
+    rows = await store.reader.rows(statement("reads/keys_of_actor"), {"actor": caller.actor})
     keys = [load_public_key(pem) for [pem] in rows]
     signed = open_attestation(envelope, keys, signer=caller.actor, audience=await log_origin(store))
     signed.verify_text(text, salt)

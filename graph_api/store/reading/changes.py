@@ -20,7 +20,7 @@ from graph_api.store.reading.runs import NO_FILTER
 from graph_api.store.reading.shapes import Record, Shape
 from graph_api.store.reading.view import View
 from graph_api.store.statements import statement
-from graph_api.store.summary import MEMBER_PROPERTIES, member_of
+from graph_api.store.summary import GROUP_MEMBERS, MEMBER_PROPERTIES, member_of
 
 # Any other fact is about the node that it names in one of these fields.
 _NAMING = {
@@ -113,8 +113,7 @@ async def _new_records(view: View, changes: Sequence[Change]) -> list[Change]:
     runs = [run for run in runs if _beats(run, [leading[at] for at in leaders[run["group"]].runs])]
     if not runs:
         return []
-    text = statement("reads/group_members", properties=", ".join(f".{name}" for name in MEMBER_PROPERTIES))
-    members = dict(await view.rows(text, groups=list({run["group"] for run in runs})))
+    members = dict(await view.rows(GROUP_MEMBERS, groups=list({run["group"] for run in runs})))
     records = {run["at"] for run in runs if _beats(run, members[run["group"]])}
     return [change for change in changes if change.log_index in records]
 

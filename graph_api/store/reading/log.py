@@ -83,7 +83,9 @@ async def consistency_proof(database: Database, old_size: int, size: int) -> lis
 
 def _picked(segments: Rows, indexes: Collection[int]) -> dict[int, bytes]:
     try:
-        leaves = {index: leaf for start, packed in segments for index, leaf in enumerate(leaves_in(packed), start)}
+        held = (each for start, packed in segments for each in enumerate(leaves_in(packed), start))
+        wanted = set(indexes)
+        leaves = {index: leaf for index, leaf in held if index in wanted}
         return {index: leaves[index] for index in indexes}
     except (KeyError, ZstdError):
         raise _damaged() from None

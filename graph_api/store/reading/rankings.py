@@ -15,7 +15,7 @@ from graph_api.store.reading.shapes import Record, Seek
 from graph_api.store.reading.view import View
 from graph_api.store.statements import statement
 from graph_api.store.summary import (
-    MEMBER_PROPERTIES,
+    GROUP_MEMBERS,
     Piece,
     Summary,
     member_of,
@@ -101,10 +101,14 @@ async def summaries_of(view: View, groups: Collection[str], wanted: _Wanted | No
         summary = summaries[group] = Summary.unpack(data)
         if data is None or summary.changed_at >= view.size:
             overtaken.append(group)
-    if overtaken:
-        await _wind_back(view, overtaken)
-    if wanted and (large := [group for group in groups if len(summaries[group].pieces) > 1]):
-        await _complete(view, large, wanted)
+    try:
+        if overtaken:
+            await _wind_back(view, overtaken)
+        if wanted and (large := [group for group in groups if summaries[group].partial]):
+            await _complete(view, large, wanted)
+    except Exception:
+        summaries.clear()  # some may be of a later position, and the operation's other fields go on
+        raise
     return summaries
 
 
@@ -112,8 +116,7 @@ async def members_of(view: View, groups: Collection[str]) -> dict[str, list[Memb
     """The eligible runs of each group, from the runs themselves."""
     members: dict[str, list[Member]] = {group: [] for group in groups}
     if groups:
-        text = statement("reads/group_members", properties=", ".join(f".{name}" for name in MEMBER_PROPERTIES))
-        for group, runs in await view.rows(text, groups=list(groups)):
+        for group, runs in await view.rows(GROUP_MEMBERS, groups=list(groups)):
             members[group] = [
                 member for run in runs if (member := member_of(run, state_before(run["states"], view.size)))
             ]

@@ -1,6 +1,5 @@
 """One write in progress: what the code for each kind of fact works with."""
 
-import secrets
 from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -87,7 +86,7 @@ class Change:
 
     def empty_caches(self) -> None:
         """For a fact that holds at every position, such as an erasure."""
-        self.epoch = secrets.randbits(48)
+        self.epoch += 1
 
 
 Result = Written | ExpectedError

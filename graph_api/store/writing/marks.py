@@ -6,7 +6,7 @@ from graph_api.policy.findings import Lead, lead_after
 from graph_api.store import graph
 from graph_api.store.projections.marks import Sighting, lead_marks, lead_of, repeat_marks
 from graph_api.store.statements import statement
-from graph_api.store.summary import MEMBER_PROPERTIES
+from graph_api.store.summary import GROUP_MEMBERS
 from graph_api.store.writing.change import Change
 from graph_api.store.writing.draft import Draft, Node
 
@@ -38,7 +38,6 @@ async def mark_leads(change: Change, groups: Sequence[Node]) -> None:
             draft.set(group, lead_marks(lead_after(Lead(best, group["leadToggles"] or ()), moves), group["at"]))
     if unsettled:
         await draft.flush()
-        text = statement("reads/group_members", properties=", ".join(f".{name}" for name in MEMBER_PROPERTIES))
-        for key, runs in await draft.transaction.rows(text, groups=unsettled, at=change.size):
+        for key, runs in await draft.transaction.rows(GROUP_MEMBERS, groups=unsettled, at=change.size):
             group = draft.held(graph.GROUP, key)
             draft.set(group, lead_marks(lead_of(runs), group["at"]))

@@ -44,7 +44,9 @@ class _Ranking:
         # A run that leaves the history may have been hiding others, which only the whole ranking can tell.
         self.lost_record = not set(self.records).isdisjoint(difference.removed)
         touched = self.before.pieces_to_change(self.added, difference.removed)
-        self.needed: Sequence[Piece] = self.before.pieces if self.lost_record else touched
+        # A piece that is left alone moves into the summary, so it has to be at hand.
+        may_be_left_alone = bool(difference.removed) and len(self.before.pieces) - len(touched) == 1
+        self.needed: Sequence[Piece] = self.before.pieces if self.lost_record or may_be_left_alone else touched
 
     def piece_ids(self, pieces: Sequence[Piece]) -> list[str]:
         return [piece_id(self.group.key, piece) for piece in pieces]
@@ -70,7 +72,7 @@ async def _update(rankings: Sequence[_Ranking], change: Change) -> None:
         properties: dict[str, object] = {"summary": after.pack()}
         if (records := record_history(candidates)) != ranking.records or difference.revised or not group["records"]:
             properties["records"] = pack_members(last, records)
-        if not after.pieces or after.pieces[0].changed_at == last:
+        if not after.pieces or after.pieces[:1] != before.pieces[:1]:
             properties["top"] = after.runs_between(0, min(after.pieces[0].runs, TOP_RUNS)) if after.pieces else []
         draft.set(group, properties)
         for piece in after.pieces:

@@ -69,7 +69,7 @@ class Neo4j:
         return data_of(self.run(self._engine.answer(Request(query, variables))).body)
 
     def log_size(self) -> int:
-        return self.run(self.store.reader.head()).size
+        return self.run(self.store.view()).size
 
     def serve(self, *, caches: bool) -> AbstractContextManager[Server]:
         port = free_port()

@@ -83,7 +83,8 @@ class Link:
     clause: str | None = None  # binds `node` from `parent`, where following `type` will not do
 
     def follow(self) -> str:
-        visible = " WHERE parent.heldAt < at" if self.late else ""
+        # Naming `node` in the condition gets it planned as one expansion, not as a subquery for each row.
+        visible = " WHERE CASE WHEN node IS NOT NULL THEN parent.heldAt END < at" if self.late else ""
         return self.clause or f"OPTIONAL MATCH (parent)-[:{self.type}]->(node){visible}"
 
     def follow_back(self) -> str:

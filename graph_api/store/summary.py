@@ -58,6 +58,25 @@ def stamp_of(data: bytes) -> int:
     return stamp
 
 
+def tells_ranks(data: bytes, size: int) -> bool:
+    """Whether `rank_in` can answer from this stored summary alone, in a log of `size` entries."""
+    changed_at, _, _, pieces = _HEADER.unpack_from(data)
+    return bool(changed_at < size and pieces <= 1)
+
+
+def rank_in(data: bytes, run: int) -> int | None:
+    """A page meets many small groups for one run each, and this spares unpacking them."""
+    return _place_of(run, data, _HEADER.size + _ENTRY.size, len(data))
+
+
+def _place_of(run: int, data: bytes, start: int, end: int) -> int | None:
+    wanted = _RUN.pack(run)
+    found = data.find(wanted, start, end)
+    while found > 0 and (found - start) % _PLACE.size:
+        found = data.find(wanted, found + 1, end)
+    return None if found < 0 else int(_PLACE.unpack_from(data, found)[1])
+
+
 class Piece(NamedTuple):
     best: float
     number: int
@@ -121,14 +140,8 @@ class Summary:
     def rank_of(self, run: int, index: int) -> int | None:
         """The rank of the run at a log position, if it is in the piece with this index."""
         piece = self.pieces[index]
-        content, wanted, end = self.contents[piece.number], _RUN.pack(run), piece.runs * _PLACE.size
-        found = content.find(wanted, 0, end)
-        while found > 0 and found % _PLACE.size:
-            found = content.find(wanted, found + 1, end)
-        if found < 0:
-            return None
-        place: int = _PLACE.unpack_from(content, found)[1]
-        return self._ranks_before[index] + place if index else place
+        place = _place_of(run, self.contents[piece.number], 0, piece.runs * _PLACE.size)
+        return place and self._ranks_before[index] + place
 
     def pieces_between(self, start: int, end: int) -> list[tuple[Piece, int]]:
         """The pieces that hold these places in the ranking, each with the place of its first run."""

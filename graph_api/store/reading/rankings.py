@@ -20,8 +20,10 @@ from graph_api.store.summary import (
     Summary,
     member_of,
     piece_id,
+    rank_in,
     score_of,
     stamp_of,
+    tells_ranks,
     unpack_members,
 )
 
@@ -48,19 +50,22 @@ async def ranks_of(view: View, runs: Sequence[Record]) -> list[int | None]:
     def holding(group: str, summary: Summary) -> set[Piece]:
         return {summary.pieces[index_of(run, summary)] for run in runs if run["group"] == group}
 
-    summaries = await summaries_of(view, {run["group"] for run in runs}, holding)
-    ranks = []
-    for run in runs:
-        summary = summaries[run["group"]]
-        count = len(summary.pieces)
-        ranks.append(summary.rank_of(run["at"], index_of(run, summary) if count > 1 else 0) if count else None)
-    return ranks
+    def rank_of(run: Record, summary: Summary) -> int | None:
+        return summary.rank_of(run["at"], index_of(run, summary)) if summary.pieces else None
+
+    size, stored, groups = view.size, view.stored_summaries, {run["group"] for run in runs}
+    plain = {group: data for group in groups if (data := stored.get(group)) and tells_ranks(data, size)}
+    summaries = await summaries_of(view, groups.difference(plain), holding)
+    return [
+        rank_in(data, run["at"]) if (data := plain.get(run["group"])) else rank_of(run, summaries[run["group"]])
+        for run in runs
+    ]
 
 
 async def gaps_of(view: View, runs: Sequence[Record]) -> list[float | None]:
-    ranks = await ranks_of(view, runs)
+    ranks, summaries = await ranks_of(view, runs), await summaries_of(view, {run["group"] for run in runs})
     return [
-        rank and gap(score_of(run["value"], run["unit"]), view.summaries[run["group"]].pieces[0].best)
+        rank and gap(score_of(run["value"], run["unit"]), summaries[run["group"]].pieces[0].best)
         for run, rank in zip(runs, ranks, strict=True)
     ]
 

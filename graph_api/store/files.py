@@ -4,6 +4,7 @@ A compressed file is kept both as given, which its digest is of, and unpacked, w
 """
 
 import asyncio
+import gc
 from collections.abc import AsyncIterator, Sequence
 from functools import partial
 from itertools import count, islice
@@ -43,6 +44,8 @@ async def _keep(database: Database, digest: str, stream: BinaryIO, *, unpacked: 
     )
     while batch := await asyncio.to_thread(lambda: list(islice(pieces, _PIECES_AT_ONCE))):
         await database.transact(lambda transaction: transaction.rows(statement("writes/file_pieces"), pieces=batch))
+        if len(batch) == _PIECES_AT_ONCE:
+            gc.collect(1)  # the driver leaves its buffers in cycles, of too few objects to set off a collection
 
 
 async def file_bytes(database: Database, digest: str, *, unpacked: bool = False) -> AsyncIterator[bytes]:

@@ -113,8 +113,11 @@ class Summary:
         inline = self._places(self.pieces[0]) if len(self.pieces) == 1 else b""
         return b"".join([header, *[_ENTRY.pack(*piece) for piece in self.pieces], inline])
 
-    def pack_piece(self, piece: Piece) -> bytes:
-        return _STAMP.pack(piece.changed_at) + self.contents[piece.number]
+    def pack_piece(self, piece: Piece) -> dict[str, bytes | None]:
+        """The properties of its node. Ranks need only the places, which are a fifth of it."""
+        stamp = _STAMP.pack(piece.changed_at)
+        places = stamp + self._places(piece) if piece.runs >= PIECE_SIZE // 4 else None
+        return {"data": stamp + self.contents[piece.number], "places": places}
 
     def with_piece(self, piece: Piece, data: bytes | None) -> bool:
         """Takes a stored piece, unless a later write has replaced the one that this summary lists."""

@@ -23,6 +23,7 @@ from graph_api.importers.kernelindex.records import (
 from graph_api.importers.links import SOURCE_PAGES, own_url, public_url, run_url
 from graph_api.importers.options import ImportOptions
 from graph_api.importers.outcomes import Outcome, Refused, Skipped
+from graph_api.importers.spilling import SpillingMap
 from graph_api.importers.syntax.json_nodes import JsonNode, is_json_lines, json_lines
 from graph_api.ledger.facts import CorrectionFact, ManifestFact, Origin, SourceFact
 from graph_api.manifests.canonical import canonical
@@ -92,9 +93,9 @@ class _Catalogue:
         self._aliases = _aliases_by_operation(file)
         self._sources: dict[str | None, SourceFact] = {}
         self._project_slugs: dict[str, str] = {}
-        self._workloads: dict[bytes, tuple[str, str]] = {}  # operation digest, correctness key
-        self._implementation_urls: dict[bytes, str] = {}
-        self._runs: dict[str, bytes] = {}
+        self._workloads: SpillingMap[tuple[str, str]] = SpillingMap()  # operation digest, correctness key
+        self._implementation_urls: SpillingMap[str] = SpillingMap()
+        self._runs: SpillingMap[bytes] = SpillingMap()
         self._supersessions: list[tuple[str, str, Origin]] = []  # the older run's id, the newer run's digest
 
     def outcomes(self) -> Iterator[Outcome]:

@@ -43,6 +43,10 @@ _ASSETS = f"/static/{sha256(b''.join(_FILES.values())).hexdigest()[:12]}"
 _SHELL = Template((_FOLDER / "shell.html").read_text(encoding="utf-8"))
 
 
+def operation_of(page: str) -> str:
+    return _FILES[_STATIC / "queries" / f"{page}.graphql"].decode()
+
+
 def _page(path: str, name: str) -> Route:
     html = _SHELL.substitute(assets=_ASSETS, page=name)
 

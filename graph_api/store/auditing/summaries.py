@@ -57,7 +57,8 @@ def _ranking_problems(
     stored = {piece["id"]: piece for piece in pieces}
     for piece in summary.pieces:
         node = stored.pop(piece_id(group["id"], piece))
-        whole = summary.with_piece(piece, node["data"]) and node.keys() == {"id", "at", "data"}
+        whole = summary.with_piece(piece, node["data"]) and node.keys() <= {"id", "at", "data", "places"}
+        whole = whole and node.get("places") == summary.pack_piece(piece)["places"]
         if not (whole and node["at"] <= piece.changed_at <= summary.changed_at):
             yield f"piece {piece.number} does not belong to its ranking"
     if stored:

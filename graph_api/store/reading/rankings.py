@@ -176,7 +176,8 @@ async def _load_pieces(view: View, groups: Iterable[str], wanted: _Wanted, *, me
     }
     if not lacking:
         return []
-    found = dict(await view.rows(statement("reads/ranking_pieces"), ids=list(lacking)))
+    [[stored]] = await view.rows(statement("reads/ranking_pieces"), ids=list(lacking), members=members)
+    found = dict(stored)
     failed = [
         group for key, (group, piece) in lacking.items() if not view.summaries[group].with_piece(piece, found.get(key))
     ]

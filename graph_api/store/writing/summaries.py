@@ -55,7 +55,7 @@ class _Ranking:
 async def _update(rankings: Sequence[_Ranking], change: Change) -> None:
     draft, last = change.draft, change.size - 1
     await draft.find(graph.RANKING_PIECE, [key for each in rankings for key in each.piece_ids(each.needed)])
-    rewritten: dict[str, bytes] = {}
+    rewritten: dict[str, dict[str, bytes | None]] = {}
     dropped: set[str] = set()
     for ranking in rankings:
         group, difference, before = ranking.group, ranking.difference, ranking.before
@@ -80,6 +80,6 @@ async def _update(rankings: Sequence[_Ranking], change: Change) -> None:
                 rewritten[piece_id(group.key, piece)] = after.pack_piece(piece)
         dropped.update(set(ranking.piece_ids(ranking.needed)).difference(ranking.piece_ids(after.pieces)))
     await draft.find(graph.RANKING_PIECE, rewritten)
-    for key, data in rewritten.items():
-        draft.set(draft.name(graph.RANKING_PIECE, key, last), {"data": data})
+    for key, packed in rewritten.items():
+        draft.set(draft.name(graph.RANKING_PIECE, key, last), packed)
     await draft.delete(draft.held(graph.RANKING_PIECE, key) for key in dropped)

@@ -101,6 +101,10 @@ class RunFilter:
     observed_after: int | None = None  # microseconds; both bounds are exclusive
     observed_before: int | None = None
 
+    @property
+    def timeless(self) -> bool:
+        return self.observed_after is None and self.observed_before is None
+
     def conditions(self) -> dict[str, Any]:
         given = {
             "gpu": None if self.gpu is None else _gpu_key(self.gpu),
@@ -137,8 +141,7 @@ async def count_runs(
     """By parent key. Stored counts answer where they can; otherwise the runs are counted."""
     conditions = wanted.conditions()
     counts: dict[Any, int] = {}
-    timeless = wanted.observed_after is None and wanted.observed_before is None
-    if timeless and (stored := _stored_counts(parent, frozenset(conditions))):
+    if wanted.timeless and (stored := _stored_counts(parent, frozenset(conditions))):
         # An absent count is one that a write is replacing, and `collect` would drop it.
         found = await totals(view, parent, keys, stored, conditions, "collect([tally.runCount])")
         for key, cells in found.items():
@@ -160,8 +163,7 @@ async def aggregate_runs(
 def ways_to_count(wanted: RunFilter) -> tuple[str | None, str]:
     """Cypher that binds each `tally` of the filter's runs, if tallies can tell, and Cypher that binds each `node`."""
     names = frozenset(wanted.conditions())
-    timeless = wanted.observed_after is None and wanted.observed_before is None
-    return _stored_counts(None, names) if timeless else None, _matching(None, names, paged=False)
+    return _stored_counts(None, names) if wanted.timeless else None, _matching(None, names, paged=False)
 
 
 @lru_cache(maxsize=256)
@@ -186,7 +188,7 @@ def _tallies(parent: Kind | None, names: Collection[str]) -> str:
 def _stored_counts(parent: Kind | None, names: frozenset[str]) -> str | None:
     if parent in _TALLY_UNDER_PARENT and names <= _TALLY_CONDITIONS.keys():
         return _gpu_model(names) + _tallies(parent, names)
-    if parent is graph.GROUP and not names:
+    if parent in (graph.GROUP, graph.SNAPSHOT) and not names:
         return "WITH parent AS tally"
     if parent in (graph.WORKLOAD, graph.OPERATION) and names <= {"gpu"}:
         workloads = _WORKLOADS_OF_PARENT.get(parent, "WITH *, parent AS workload")

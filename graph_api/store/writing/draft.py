@@ -18,7 +18,7 @@ _REMEMBERED: dict[Kind, tuple[str, ...]] = {
     graph.RUN: (
         *MEMBER_PROPERTIES,
         *("group", "lane", "source", "rawEvidence", "family", "familySince", "gpu", "gpuName", "gpuSince"),
-        *("retractions", "supersededAt", "runners", "evidenced"),
+        *("retractions", "supersededAt", "runners", "evidenced", "snapshotsAt"),
         *("numbersKey", "fingerprint", "mismatchMark"),
     ),
     graph.IMPLEMENTATION: ("hasSource", "retractions", "operation", "codeKey"),
@@ -27,7 +27,7 @@ _REMEMBERED: dict[Kind, tuple[str, ...]] = {
     graph.OPERATION: ("family",),
     graph.PROTOCOL: ("retractions",),
     graph.ENVIRONMENT: ("gpu", "gpuName", "retractions"),
-    graph.SNAPSHOT: ("retractions",),
+    graph.SNAPSHOT: ("retractions", "runCount"),
     graph.SOURCE: ("descriptions",),
     graph.GROUP: ("metricKey", "summary", "records", "runCount", "bestScores", "leadToggles"),
     graph.ACTOR: ("nameHash", "hidings", "erasedAt"),

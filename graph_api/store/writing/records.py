@@ -8,6 +8,7 @@ from graph_api.errors import ExpectedError
 from graph_api.ledger.facts import ManifestFact, SnapshotFact, SourceFact
 from graph_api.policy.comparison import comparison_key
 from graph_api.store import graph
+from graph_api.store.counts import counted
 from graph_api.store.descriptions import described
 from graph_api.store.graph import Kind
 from graph_api.store.projections.marks import AWAITABLE, missing_marks, sharing_marks
@@ -126,8 +127,17 @@ class RecordBatch:
         if fact.origin.source:
             self.draft.name(graph.SOURCE, fact.origin.source, at)
         self.draft.link(node, origin_edge(fact, identity, at, restated=held), at)
+        if node.kind is graph.RUN:
+            self._count_in_snapshot(node, fact.origin.snapshot, at)
         self._mark(fact, projection, at)
         return Written(projection.key, not held)
+
+    def _count_in_snapshot(self, run: Node, digest: str, at: int) -> None:
+        """Once, however often the file holds the run."""
+        snapshot, counted_in = self.draft.held(graph.SNAPSHOT, digest), run["snapshotsAt"] or []
+        if snapshot["at"] not in counted_in:
+            self.draft.set(run, {"snapshotsAt": [*counted_in, snapshot["at"]]})
+            self.draft.set(snapshot, {"runCount": counted(snapshot["runCount"], 1, at, at + 1)})
 
     def _mark(self, fact: ManifestFact, projection: Projection, at: int) -> None:
         for edge in projection.edges:

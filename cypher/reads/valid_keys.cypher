@@ -1,0 +1,4 @@
+// The keys that an actor may sign with now.
+MATCH (:Actor {id: $actor})<-[:HELD_BY]-(key)
+WHERE key.retiredAt IS NULL AND key.compromises IS NULL
+RETURN key.publicKey

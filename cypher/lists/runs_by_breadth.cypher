@@ -1,4 +1,5 @@
-// Few runs are quicker to reach and sort. Many are quicker to meet while walking an index in order.
+// Few runs are quicker to reach and sort. Many are quicker to meet while walking an index in order, which the planner
+// does only inside a subquery of its own.
 WITH *, {{breadth}} > 2000 AS wide
 CALL (*) {
   UNWIND CASE WHEN wide THEN [] ELSE [0] END AS gate
@@ -6,6 +7,9 @@ CALL (*) {
   RETURN node
   UNION ALL
   UNWIND CASE WHEN wide THEN [0] ELSE [] END AS gate
-  {{walked}}
+  CALL (*) {
+    {{walked}}
+    RETURN node
+  }
   RETURN node
 }

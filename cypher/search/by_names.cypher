@@ -1,3 +1,4 @@
+// plan: sorts the nodes that share a name
 // With an empty $start this reads the label's index of names in order, until the page is full.
 MATCH (node:{{label}})
 USING INDEX SEEK node:{{label}}(names)

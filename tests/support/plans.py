@@ -36,7 +36,9 @@ def recording():
 async def undeclared(address, statements):
     """The statements with more scans, or sorts of more than they return, than their `// plan:` comments explain."""
     found = {}
-    async with AsyncGraphDatabase.driver(address.uri, auth=(address.user, address.password)) as driver:
+    async with AsyncGraphDatabase.driver(
+        address.uri, auth=(address.user, address.password), notifications_min_severity="OFF"
+    ) as driver:
         for text, parameters in statements.items():
             explained = await driver.execute_query(f"EXPLAIN {text}", dict(parameters), database_=address.database)
             operators = list(_operators(explained.summary.plan))

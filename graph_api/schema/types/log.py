@@ -139,10 +139,13 @@ class LineageFormat(Enum):
     DOT = strawberry.enum_value("dot", description="A Graphviz graph.")
 
 
+_MOST_WHOLE_LINEAGES = 5  # each can be megabytes
+
+
 async def _lineages(runs: Sequence[Record], step: Step, context: Context) -> Values:
     given, digests = context.arguments(step), [run["digest"] for run in runs]
-    if given["allAttestations"] and len(runs) > 1:
-        message = f"Expected `allAttestations` on one run at a time, found it on {len(runs)}."
+    if given["allAttestations"] and len(runs) > _MOST_WHOLE_LINEAGES:
+        message = f"Expected `allAttestations` on at most {_MOST_WHOLE_LINEAGES} runs, found it on {len(runs)}."
         raise ExpectedError("LIMIT_EXCEEDED", message, ["allAttestations"])
     lineages = await lineages_of(context.view, digests, all_attestations=given["allAttestations"])
     write = LINEAGE_FORMATS[str(LineageFormat(given["format"]).value)]
@@ -160,7 +163,7 @@ class RunProofs:
             argument(
                 "allAttestations",
                 bool,
-                f"Every attestation and response, not the first {MOST_ATTESTATIONS} that start a chain. Not in a list.",
+                f"Every attestation and response, not the first {MOST_ATTESTATIONS} that start a chain. For up to 5 runs.",
                 False,
             ),
         ],

@@ -19,7 +19,8 @@ from graph_api.store.statements import statement
 _LAST = "g"  # sorts after every `order`
 
 _GPU = "{0}.gpu = model AND ($gpu = model OR {0}.gpuName = $gpu)"
-_ORIGIN = "EXISTS {{ MATCH (node)-[origin:READ_FROM]->() WHERE origin.{0} = ${0} AND origin.at < at }}"
+# As EXISTS, the planner may scan the whole index of origins for each run.
+_ORIGIN = "any(origin IN [(node)-[read:READ_FROM]->() | read] WHERE origin.{0} = ${0} AND origin.at < at)"
 _CONDITIONS = {
     "gpu": _GPU.format("node") + " AND coalesce(node.gpuSince, node.at) < at",
     "family": "node.family = $family AND coalesce(node.familySince, node.at) < at",
@@ -66,12 +67,10 @@ class _Reach(NamedTuple):
     breadth: str | None = None  # a cheap count that grows with their number, where that can be large
 
 
-_BY_ORIGIN = "MATCH (node:Run)-[origin:READ_FROM]->() USING INDEX origin:READ_FROM({0}) WHERE origin.{0} = ${0}"
+_BY_ORIGIN = "MATCH (node:Run)-[origin:READ_FROM]->() USING INDEX SEEK origin:READ_FROM({0}) WHERE origin.{0} = ${0}"
 _REACHED_BY_FILTER = {
     "externalId": _Reach(_BY_ORIGIN.format("externalId")),
-    "urlKey": _Reach(
-        _BY_ORIGIN.format("urlKey"), "COUNT { MATCH ()-[each:READ_FROM {urlKey: $urlKey}]->() RETURN 0 LIMIT 2001 }"
-    ),
+    "urlKey": _Reach(_BY_ORIGIN.format("urlKey"), f"COUNT {{ {_BY_ORIGIN.format('urlKey')} RETURN 0 LIMIT 2001 }}"),
     "project": _Reach(
         "MATCH (:Project {slug: $project})<-[:PART_OF]-()<-[:OF]-(node)",
         "COUNT { MATCH (:Project {slug: $project})<-[:PART_OF]-() RETURN 0 LIMIT 2001 }",

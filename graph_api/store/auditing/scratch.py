@@ -70,7 +70,11 @@ class Scratch(Draft):
             "INSERT INTO nodes VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET data = excluded.data",
             [(node.kind.label, node.key, _packed(node.properties)) for node in changed],
         )
-        revised = [(node["at"], self.round) for node in self._updated if node.kind in _UNDER_RUNS]
+        revised = [
+            (node["at"], self.round)
+            for node, changes in self._updated.items()
+            if node.kind in _UNDER_RUNS and changes.keys() != {"runCount"}  # no run follows from a snapshot's count
+        ]
         self.sql.executemany("INSERT OR REPLACE INTO revised VALUES (?, ?)", revised)
         self.round += 1
         for held in (self._created, self._updated, self._nodes):

@@ -163,7 +163,7 @@ class RunProofs:
             argument(
                 "allAttestations",
                 bool,
-                f"Every attestation and response, not the first {MOST_ATTESTATIONS} that start a chain. For up to 5 runs.",
+                f"Every attestation and response, not the first {MOST_ATTESTATIONS} chains. For up to 5 runs.",
                 False,
             ),
         ],

@@ -56,6 +56,19 @@ def number_after(given: Arguments, order: str, start: int = 0) -> int:
     return start if key is None else int(key)
 
 
+def keyset_page(
+    nodes: list[Record], given: Arguments, order: str, position: int, totals: Totals, parent: Any = None
+) -> Page:
+    """`nodes` were read with a limit of one more than `first`."""
+    first, resumed = given["first"], given.get("after") is not None
+    more = len(nodes) > first
+
+    def cursor(index: int) -> Cursor:
+        return Cursor(position, order, nodes[index][SORT_KEY])
+
+    return Page(nodes[:first], more, resumed, cursor, None if more or resumed else len(nodes), totals, parent)
+
+
 def keyset_connection(
     kind: Kind,
     order: str,
@@ -70,18 +83,14 @@ def keyset_connection(
 
     def resolve(parents: Sequence[Record], step: Step, context: Context) -> Values:
         found, given, position = listed(parents, step, context), context.arguments(step), context.view.size
-        first, resumed = given["first"], given.get("after") is not None
 
         def count(counted: Sequence[Record]) -> Awaitable[list[int]]:
             return totals(counted, given, context)
 
-        def page(parent: Record, nodes: list[Record]) -> Page:
-            more = len(nodes) > first
-            total = None if more or resumed else len(nodes)
-            cursor = lambda index: Cursor(position, order, nodes[index][SORT_KEY])  # noqa: E731
-            return Page(nodes[:first], more, resumed, cursor, total, count, parent)
-
-        return list(map(page, parents, found))
+        return [
+            keyset_page(nodes, given, order, position, count, parent)
+            for parent, nodes in zip(parents, found, strict=True)
+        ]
 
     return listing(
         kind,

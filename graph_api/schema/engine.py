@@ -96,6 +96,7 @@ class Engine:
         document = self._documents.get((request.query, request.operation_name))
         if document is None:
             document = Document(GRAPHQL_SCHEMA, request.query, request.operation_name, resolver_of)
+            self._documents[request.query, request.operation_name] = document
         if request.read_only and document.kind is OperationType.MUTATION:
             raise ExpectedError("METHOD_NOT_ALLOWED", "Send mutations by POST.")
         context = Context(document.variables(dict(request.variables or ())))

@@ -6,12 +6,11 @@ from typing import Any
 
 import strawberry
 
-from graph_api.schema.connections import PAGE_ARGUMENTS, Page, key_after, page_size
+from graph_api.schema.connections import PAGE_ARGUMENTS, key_after, keyset_page, page_size
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
 from graph_api.schema.fields import argument, batch
 from graph_api.schema.loading import load_nodes, seeks_of, shape_of
-from graph_api.schema.positions import Cursor
 from graph_api.schema.sieving import sieved_page
 from graph_api.schema.types import names
 from graph_api.schema.types.common import Node
@@ -19,7 +18,7 @@ from graph_api.schema.types.run_lists import FILTER, filter_of
 from graph_api.store import graph
 from graph_api.store.reading.impact import Basis, basis_of, groups_at_stake
 from graph_api.store.reading.runs import count_runs, runs_page
-from graph_api.store.reading.shapes import SORT_KEY, Record, Shape
+from graph_api.store.reading.shapes import Record, Shape
 
 
 async def _subjects(bases: Sequence[Basis], step: Step, context: Context) -> Values:
@@ -37,10 +36,7 @@ async def _runs(bases: Sequence[Basis], step: Step, context: Context) -> Values:
     async def count(parents: Sequence[Any]) -> list[int]:
         return [(await count_runs(view, kind, [key], wanted))[key]]
 
-    def cursor(index: int) -> Cursor:
-        return Cursor(view.size, "run", runs[index][SORT_KEY])
-
-    return [Page(runs[:first], len(runs) > first, after is not None, cursor, totals=count)]
+    return [keyset_page(runs, given, "run", view.size, count)]
 
 
 async def _records_at_stake(bases: Sequence[Basis], step: Step, context: Context) -> Values:

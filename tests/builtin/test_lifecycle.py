@@ -49,8 +49,9 @@ def wait_until(condition):
 
 
 def has_ended(process):
+    """A process shows as a zombie once its first thread has ended, while the others still hold its locks."""
     try:
-        return process.status() == psutil.STATUS_ZOMBIE
+        return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() == 1
     except psutil.NoSuchProcess:
         return True
 
@@ -137,7 +138,7 @@ class TestWhileHeld:
         wait_until(lambda: has_ended(supervisor))
         with bolt_address(settings) as again:
             assert again == address
-        assert has_ended(orphan)
+        wait_until(lambda: has_ended(orphan))
         assert run_cypher(address, "RETURN 1") == [[1]]
 
 

@@ -192,6 +192,7 @@ class App:
                 "subscriptions": service.feed.subscribers,
                 "cache_bytes": service.engine.answers.currsize,
                 "resident_bytes": psutil.Process().memory_info().rss,
+                "workers": 1,
             }
         )
 

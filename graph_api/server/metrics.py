@@ -19,6 +19,7 @@ _GAUGES = {
     "subscriptions": "Open subscriptions.",
     "cache_bytes": "Size of the answer caches.",
     "resident_bytes": "Resident memory of the workers.",
+    "workers": "Worker processes that have started serving.",
 }
 
 # A row holds a count for each HTTP status, a count for each bound, the sum of durations, and the sampled values.
@@ -76,4 +77,3 @@ class Metrics:
         for family, described in (CounterMetricFamily, _COUNTERS), (GaugeMetricFamily, _GAUGES):
             for name, description in described.items():
                 yield family(f"graph_api_{name}", description, totals[_SAMPLED[name]])
-        yield GaugeMetricFamily("graph_api_workers", "Worker processes.", len(self._rows))

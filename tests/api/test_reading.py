@@ -77,7 +77,10 @@ async def test_as_of_takes_a_time(api):
     ],
 )
 async def test_a_bad_request_gets_its_code_and_the_log_size(api, query, variables, as_of, code):
-    answer = await api.answer(query, variables, as_of=as_of)
+    for _ in range(60):  # a refusal waits only a second for the log size
+        answer = await api.answer(query, variables, as_of=as_of)
+        if answer["extensions"]["logSize"] is not None:
+            break
     assert [error["extensions"]["code"] for error in answer["errors"]] == [code]
     assert answer["extensions"]["logSize"] == 0
 
@@ -158,15 +161,27 @@ async def test_readers_beside_an_import_never_see_a_position_without_all_of_its_
       b200: runs(first: 0, filter: {gpu: "B200"}) { totalCount } workloads(first: 0) { totalCount }
       comparisonGroups(first: 15) { nodes { leader { digest } runs(first: 0) { totalCount } } } }"""
     await api.data(query)
-    seen = {}
-    loading = asyncio.create_task(api.load(UpstreamFile.from_bytes(catalogue.getvalue(), "synthetic.jsonl")))
+    seen, answered = {}, asyncio.Condition()
+
+    async def write_until_seen(*arguments, **options):
+        """However slow reads are, the import does not run away from them."""
+        receipt = await writer.write(*arguments, **options)
+        async with answered:
+            await answered.wait_for(lambda: receipt.size in seen)
+        return receipt
 
     async def read():
         while not loading.done():
             answer = await api.answer(query)
-            assert seen.setdefault(answer["extensions"]["logSize"], answer) == answer
+            assert "errors" not in answer and seen.setdefault(answer["extensions"]["logSize"], answer) == answer
+            async with answered:
+                answered.notify()
 
-    await asyncio.gather(loading, read(), read(), read())
+    monkeypatch.setattr(importing, "write", write_until_seen)
+    async with asyncio.timeout(300), asyncio.TaskGroup() as tasks:
+        loading = tasks.create_task(api.load(UpstreamFile.from_bytes(catalogue.getvalue(), "synthetic.jsonl")))
+        for _ in range(3):
+            tasks.create_task(read())
     assert len(seen) > 10
     for size, answer in seen.items():
         assert await api.answer(query, as_of=size) == answer

@@ -156,7 +156,8 @@ class Story:
             who.key_id = await who.new_key()
 
     async def redact(self):
-        target = self.random.choice([*self.model.said, *sorted(self.model.hidden) * 5])
+        hidden = [digest for digest in self.model.said if digest in self.model.hidden]  # digests sort by chance
+        target = self.random.choice([*self.model.said, *hidden * 5])
         if self.random.random() < 0.25:
             await self.maintainer.do("erase", target=target)
             self.model.erased.add(target)

@@ -4,7 +4,6 @@ import signal
 import stat
 import subprocess
 import sys
-import time
 from contextlib import ExitStack
 
 import psutil
@@ -17,6 +16,8 @@ from graph_api.settings import Settings
 from graph_api.store.address import BoltAddress, bolt_address, builtin_pid
 from graph_api.store.builtin.home import Home
 from graph_api.store.builtin.jars import ensure_jars
+from graph_api.store.builtin.locks import is_locked
+from tests.support.waiting import eventually, has_ended
 
 HOLDER = """
 import sys
@@ -39,21 +40,6 @@ def run_cypher(address, statement):
         driver.session(database=address.database) as session,
     ):
         return session.run(statement).values()
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def has_ended(process):
-    """A process shows as a zombie once its first thread has ended, while the others still hold its locks."""
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() == 1
-    except psutil.NoSuchProcess:
-        return True
 
 
 @pytest.fixture(scope="module")
@@ -89,7 +75,7 @@ def test_processes_starting_at_once_share_one_server_and_the_last_one_out_stops_
         assert builtin_pid(settings) == java.pid
     assert builtin_pid(settings) is None
     assert has_ended(java)
-    wait_until(lambda: has_ended(supervisor))
+    eventually(lambda: has_ended(supervisor))
 
 
 class TestWhileHeld:
@@ -126,29 +112,28 @@ class TestWhileHeld:
         run_cypher(address, "CREATE (:Survivor)")
         killed = builtin_pid(settings)
         os.kill(killed, signal.SIGKILL)
-        wait_until(lambda: builtin_pid(settings) not in (None, killed))
+        eventually(lambda: builtin_pid(settings) not in (None, killed))
         with bolt_address(settings) as again:
             assert again == address
         assert run_cypher(address, "MATCH (node:Survivor) RETURN count(node)") == [[1]]
 
     def test_a_killed_supervisor_does_not_block_the_next_command(self, settings, address):
         orphan = psutil.Process(builtin_pid(settings))
-        supervisor = orphan.parent()
-        supervisor.kill()
-        wait_until(lambda: has_ended(supervisor))
+        orphan.parent().kill()
+        eventually(lambda: not is_locked(Home.of(settings.data_dir).supervisor_lock))
         with bolt_address(settings) as again:
             assert again == address
-        wait_until(lambda: has_ended(orphan))
+        eventually(lambda: has_ended(orphan))
         assert run_cypher(address, "RETURN 1") == [[1]]
 
 
 def test_a_killed_holder_leaves_no_process_behind(settings, start_holder):
     holder = start_holder()
-    wait_until(lambda: builtin_pid(settings))
+    eventually(lambda: builtin_pid(settings))
     java = psutil.Process(builtin_pid(settings))
     supervisor = java.parent()
     holder.kill()
-    wait_until(lambda: has_ended(java) and has_ended(supervisor))
+    eventually(lambda: has_ended(java) and has_ended(supervisor))
     assert builtin_pid(settings) is None
 
 
@@ -184,7 +169,7 @@ def test_the_class_archive_is_built_and_used_and_a_damaged_one_is_ignored(tmp_pa
     shutil.copytree(jars, copy, ignore=shutil.ignore_patterns("classes*"))
     settings = settings_for(tmp_path, download_dir=copy.parent)
     with bolt_address(settings):
-        wait_until(lambda: any(copy.glob("*.jsa")))
+        eventually(lambda: any(copy.glob("*.jsa")))
     (archive,) = copy.glob("*.jsa")
     with bolt_address(settings):
         assert f"-XX:SharedArchiveFile={archive}" in psutil.Process(builtin_pid(settings)).cmdline()

@@ -1,7 +1,6 @@
 import dataclasses
 import io
 import json
-import signal
 import subprocess
 import sys
 
@@ -15,11 +14,18 @@ from tests.support.commands import environment
 
 SOL_GROUP = "sha256:512f3f5d"
 PAGES = sorted(RUN_PAGES.glob("*.txt"))
-# Small batches give many places to stop at. A shell makes its background jobs ignore Ctrl-C, so that is undone.
-INTERRUPTIBLE = """
-import signal, graph_api.store.importing, graph_api.cli.main
+# Ctrl-C comes with the third batch. A shell makes its background jobs ignore it, so that is undone.
+INTERRUPTED = """
+import itertools, signal, graph_api.cli.main
+from graph_api.store import importing
+
+def write(*arguments, write=importing.write, batches=itertools.count(1), **options):
+    if next(batches) == 3:
+        signal.raise_signal(signal.SIGINT)
+    return write(*arguments, **options)
+
 signal.signal(signal.SIGINT, signal.default_int_handler)
-graph_api.store.importing.BATCH_FACTS = 10
+importing.BATCH_FACTS, importing.write = 10, write
 graph_api.cli.main.main()
 """
 
@@ -98,18 +104,15 @@ async def test_good_input_loads_beside_bad_and_names_stay_text(cli, tmp_path):
 
 
 async def test_an_interrupted_import_is_finished_by_running_it_again(api, cli, tmp_path):
-    runs = [make.run(value, second=value) for value in range(1, 1001)]
+    runs = [make.run(value, second=value) for value in range(1, 101)]
     file = tmp_path / "runs.jsonl"
     file.write_text("\n".join(each.text for each in (*make.PARENTS, *runs)))
-    command = [sys.executable, "-c", INTERRUPTIBLE, "import", file]
-    with subprocess.Popen(command, env=environment(api.store.settings), stderr=subprocess.PIPE, text=True) as process:
-        assert "records" in process.stderr.readline()
-        process.send_signal(signal.SIGINT)
-        assert process.stderr.read().endswith("Run the same command again to finish.\n")
-    assert process.returncode == 130
+    command = [sys.executable, "-c", INTERRUPTED, "import", file]
+    cut = subprocess.run(command, env=environment(api.store.settings), capture_output=True, text=True, timeout=180)
+    assert cut.returncode == 130 and cut.stderr.endswith("Run the same command again to finish.\n"), cut.stderr
     new, known, _, _ = totals(await cli("import", file, "--json"))
     assert new and known and new + known == len(runs) + len(make.PARENTS)
     last = await api.data(
         "query($ref: String!) { run(ref: $ref) { rank origins { locator } } }", {"ref": runs[-1].digest}
     )
-    assert last["run"] == {"rank": 1000, "origins": [{"locator": "1005"}]}
+    assert last["run"] == {"rank": 100, "origins": [{"locator": "105"}]}

@@ -93,7 +93,8 @@ async def test_a_private_server_asks_for_a_token_which_also_writes_from_the_cons
     token = await create_token(api.store, "synthetic contributor", Role.CONTRIBUTOR)
     with serving(api.store.settings, "--workers", 1, deadline_seconds=60, private_reads=True) as site:
         tab = await tab_on(site)
-        await tab.open(f"/runs/{run.digest}")
+        async with tab.page.expect_console_message():
+            await tab.open(f"/runs/{run.digest}")
         assert await tab.text("h1") == "A token is needed"
         assert "401" in tab.errors.pop()
 

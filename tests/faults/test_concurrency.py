@@ -9,6 +9,7 @@ from tests.faults.writer import runs
 from tests.support.commands import environment
 from tests.support.records import PARENTS, correction, facts, run
 from tests.support.serving import serving
+from tests.support.waiting import eventually
 
 
 async def test_two_workers_are_never_stale_and_never_torn_while_a_third_process_writes(api):
@@ -25,7 +26,7 @@ async def test_two_workers_are_never_stale_and_never_torn_while_a_third_process_
                     size = await api.write(correction("retraction", "Run", record.digest))
                 assert witness.read() == size
         witness.check()
-        assert server.metric("cache_hits_total") > 0
+        eventually(lambda: server.metric("cache_hits_total"))  # the other worker's share is up to a second old
 
 
 @pytest.mark.long

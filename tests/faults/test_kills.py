@@ -19,7 +19,8 @@ from graph_api.store.tokens import create_token
 from tests.faults.traffic import acknowledged, all_runs, audited_size, knob, publish, repeating
 from tests.support.commands import GRAPH_API, environment, graph_api
 from tests.support.records import PARENTS, facts, run
-from tests.support.serving import eventually, serving
+from tests.support.serving import serving
+from tests.support.waiting import eventually
 
 
 def catalogue(path, seed):

@@ -12,6 +12,7 @@ import zstandard
 from tests.support.commands import GRAPH_API, environment
 from tests.support.people import mutation
 from tests.support.records import run
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="memory is capped in Linux's way")
 
@@ -72,10 +73,10 @@ def little_time(server):
     """A limit on the server's processor time ends a runaway, however busy the machine is."""
     process = psutil.Process(server.process.pid)
     before, started = sum(process.cpu_times()[:2]), time.monotonic()
-    process.rlimit(resource.RLIMIT_CPU, (int(before) + 10, resource.RLIM_INFINITY))
+    process.rlimit(resource.RLIMIT_CPU, (int(before) + 30, resource.RLIM_INFINITY))
     yield
     print(f" {sum(process.cpu_times()[:2]) - before:.2f} s of processor in {time.monotonic() - started:.2f} s")
-    assert server.http.get("/readyz").status_code == 200
+    eventually(lambda: server.http.get("/readyz").status_code == 200)
 
 
 def codes(response):

@@ -5,7 +5,7 @@ import os
 import socket
 import subprocess
 import time
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from itertools import count
 
 import psutil
@@ -17,19 +17,10 @@ from graph_api.store.address import builtin_pid
 from tests.faults.traffic import acknowledged, all_runs, audited_size, publish
 from tests.support.commands import graph_api
 from tests.support.records import PARENTS, facts, run
-from tests.support.serving import code_of, eventually, serving
+from tests.support.serving import code_of, serving
+from tests.support.waiting import eventually, suspended
 
 COUNT = "{ runs { totalCount } }"
-
-
-@contextmanager
-def stalled(settings):
-    java = psutil.Process(builtin_pid(settings))
-    java.suspend()
-    try:
-        yield
-    finally:
-        java.resume()
 
 
 def assert_unavailable(result):
@@ -48,7 +39,7 @@ def test_a_command_says_that_neo4j_is_down(tmp_path, scheme, arguments):
 @pytest.mark.long
 async def test_work_begun_before_or_during_a_stall_ends_with_a_code_and_can_be_sent_again(api):
     await api.write(*facts(*PARENTS))
-    with stalled(api.store.settings):
+    with suspended(psutil.Process(builtin_pid(api.store.settings))):
         started = time.monotonic()
         command = asyncio.create_task(asyncio.to_thread(graph_api, api.store.settings, "token", "list"))
         with pytest.raises(ExpectedError) as raised:

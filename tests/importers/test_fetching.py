@@ -3,6 +3,7 @@ import threading
 import time
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 import pytest
 
@@ -77,7 +78,7 @@ def test_credentials_do_not_follow_a_redirect_to_another_host(server):
 
 def test_retries_wait_as_long_as_the_server_asks(server, monkeypatch):
     waits = []
-    monkeypatch.setattr(fetching.time, "sleep", waits.append)
+    monkeypatch.setattr(fetching, "time", SimpleNamespace(monotonic=time.monotonic, sleep=waits.append))
     server.replies = {"/a": [(429, {"Retry-After": "7"}, b""), (503, {}, b""), (200, {}, b"here")]}
     [file] = fetch(server, "/a", first_retry_seconds=1)
     assert (file.head(), waits) == (b"here", [7, 2])

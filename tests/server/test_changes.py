@@ -12,7 +12,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from graph_api.policy.roles import Role
 from graph_api.store.tokens import caller_of, create_token
 from tests.support.records import correction, environment, facts, implementation, run, workload
-from tests.support.serving import eventually
+from tests.support.waiting import eventually
 
 CHANGES = """subscription ($after: Long, $group: String, $workload: String, $records: Boolean! = false) {
   changes(after: $after, group: $group, workload: $workload, newRecordsOnly: $records) {
@@ -43,7 +43,7 @@ class Socket:
 
 def connection_to(server, **options):
     url = server.url.replace("http", "ws") + "/graphql"
-    return connect(url, subprotocols=["graphql-transport-ws"], proxy=None, max_queue=None, **options)
+    return connect(url, subprotocols=["graphql-transport-ws"], proxy=None, max_queue=None, open_timeout=60, **options)
 
 
 @asynccontextmanager
@@ -232,14 +232,14 @@ async def test_another_site_cannot_open_a_socket(server):
 
 async def test_a_subscriber_that_stops_reading_stops_the_reading_of_the_log(server, stocked):
     on = next(NEW_WORKLOADS)
-    size = await stocked.write(*facts(*(run(1 + number, on=on) for number in range(300))))
+    await stocked.write(*facts(*(run(1 + number, on=on) for number in range(300))))
     query = f"subscription {{ changes(after: -1) {{ logIndex {'padding' * 13_000}: kind }} }}"  # 90 kB an event
     body = {"json": {"query": query}, "headers": {"accept": "text/event-stream"}}
     with server.http.stream("POST", "/graphql", **body) as response:
-        await asyncio.sleep(1)
+        ids = (int(line[3:]) for line in response.iter_lines() if line.startswith("id:"))
+        assert [next(ids), next(ids)] == [-1, 0]  # so the server holds its first batch of events
         held = server.metric("resident_bytes")
         size = await stocked.write(*facts(*(run(1000 + number, on=on) for number in range(600))))
-        await asyncio.sleep(0.5)
+        await replay(server, 1, after=size - 2)  # so the server knows of the write
         assert server.metric("resident_bytes") - held < 600 * 90_000 / 2
-        ids = (int(line[3:]) for line in response.iter_lines() if line.startswith("id:"))
-        assert [next(ids) for _ in range(size + 1)] == list(range(-1, size))
+        assert [next(ids) for _ in range(1, size)] == list(range(1, size))

@@ -13,6 +13,7 @@ from graph_api.server.parameters import Queries, url_parameters
 from graph_api.store.tokens import create_token
 from tests.support.records import facts, run
 from tests.support.serving import code_of
+from tests.support.waiting import eventually
 
 COUNT = "{ runs { totalCount } }"
 DIGESTS = "{ runs(first: 30) { nodes { digest } } }"
@@ -83,7 +84,12 @@ def test_large_answers_are_compressed_for_clients_that_ask(server):
     ],
 )
 def test_a_refusal_has_a_status_a_code_and_the_log_size(server, method, url, options, status, code):
-    response = server.http.request(method, url, **options)
+    def with_log_size():
+        """A refusal waits only a second for it."""
+        response = server.http.request(method, url, **options)
+        return response.json()["extensions"]["logSize"] and response
+
+    response = eventually(with_log_size)
     assert (response.status_code, code_of(response)) == (status, code)
     assert response.json()["extensions"]["logSize"] >= 36
     assert "data" not in response.json()

@@ -3,7 +3,8 @@ import json
 import shlex
 import signal
 import socket
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 
 import httpx
 import psutil
@@ -16,18 +17,12 @@ from graph_api.store.address import builtin_pid
 from graph_api.store.tokens import create_token, revoke_tokens
 from tests.support.commands import graph_api
 from tests.support.records import facts, run
-from tests.support.serving import code_of, eventually, serving
+from tests.support.serving import code_of, serving
+from tests.support.waiting import eventually, has_ended, suspended
 
 COUNT = "{ runs { totalCount } }"
 WRITE = "mutation { __typename }"
 FEED = {"json": {"query": "subscription { changes { logIndex } }"}, "headers": {"accept": "text/event-stream"}}
-
-
-def ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_a_port_in_use_is_reported_before_neo4j_starts(tmp_path):
@@ -52,14 +47,16 @@ def test_an_origin_without_a_scheme_is_refused_at_the_start(tmp_path):
 async def test_private_reads_need_a_token_that_is_still_valid(stocked):
     token = await create_token(stocked.store, "private", Role.CONTRIBUTOR)
     bearer = {"authorization": f"Bearer {token}"}
-    with serving(stocked.store.settings, private_reads=True, access_log=True) as server:
+    with serving(stocked.store.settings, private_reads=True, access_log=True, max_subscriptions=1) as server:
         for path in "/graphql?query={__typename}", "/checkpoint", "/metrics":
             refused = server.http.get(path)
             assert (refused.status_code, refused.json()["extensions"]["logSize"]) == (401, None)
             assert server.http.get(path, headers=bearer).status_code == 200
         assert server.http.put("/graphql").json()["extensions"]["logSize"] is None
-        assert server.http.get("/readyz").json() == {"status": "ready"}
+        eventually(lambda: server.http.get("/readyz").json() == {"status": "ready"})
         with server.http.stream("POST", "/graphql", json=FEED["json"], headers=FEED["headers"] | bearer) as feed:
+            with server.http.stream("POST", "/graphql", json=FEED["json"], headers=FEED["headers"] | bearer) as another:
+                assert another.status_code == 503 and b"OVERLOADED" in another.read()
             await revoke_tokens(stocked.store, token)
             await stocked.write(*facts(run(9000)))
             streamed = feed.read().decode()
@@ -71,71 +68,71 @@ async def test_private_reads_need_a_token_that_is_still_valid(stocked):
 async def test_workers_share_metrics_and_write_limits_and_are_replaced(stocked):
     token, other = [await create_token(stocked.store, name, Role.CONTRIBUTOR) for name in ("busy", "idle")]
     with serving(stocked.store.settings, "--workers", 2, writes_per_minute=3) as server:
-        workers = psutil.Process(server.process.pid).children()
+        workers = server.workers(2)
 
         def write_through(worker):
-            [paused] = set(workers) - {worker}
-            paused.suspend()
-            try:
-                eventually(lambda: paused.status() == psutil.STATUS_STOPPED)
-                with httpx.Client(trust_env=False, timeout=60, headers={"authorization": f"Bearer {token}"}) as http:
-                    return http.post(f"{server.url}/graphql", json={"query": WRITE})
-            finally:
-                paused.resume()
+            [other_worker] = set(workers) - {worker}
+            with suspended(other_worker), httpx.Client(trust_env=False, timeout=60, verify=False) as http:
+                bearer = {"authorization": f"Bearer {token}"}
+                return http.post(f"{server.url}/graphql", json={"query": WRITE}, headers=bearer)
 
+        # The first look-up of a token is the slow one, so it comes before the allowance starts to refill.
+        assert server.post(WRITE, token=other).status_code == 200
         responses = [write_through(worker) for worker in workers * 2]
         assert [response.status_code for response in responses] == [200, 200, 200, 429]
         assert (code_of(responses[-1]), responses[-1].headers["retry-after"]) == ("RATE_LIMITED", "20")
         assert server.post(WRITE, token=other).status_code == server.post(COUNT, token=token).status_code == 200
-        assert server.metric("request_seconds_count") == 6
+        assert server.metric("request_seconds_count") == 7
 
         for worker in workers:
             worker.kill()
-        eventually(lambda: all(map(ended, workers)))
-        assert (server.metric("request_seconds_count"), server.metric("responses_total", status="429")) == (6, 1)
+        eventually(lambda: all(map(has_ended, workers)))
+        assert (server.metric("request_seconds_count"), server.metric("responses_total", status="429")) == (7, 1)
 
         workers = psutil.Process(server.process.pid).children()
         server.process.kill()
-        eventually(lambda: all(map(ended, workers)))
+        eventually(lambda: all(map(has_ended, workers)))
 
 
-def test_a_stalled_neo4j_gives_coded_errors_and_sheds_the_rest(stocked):
+async def test_a_stalled_neo4j_gives_coded_errors_and_sheds_the_rest(stocked):
     java = psutil.Process(builtin_pid(stocked.store.settings))
-    limits = {"max_in_flight": 2, "max_subscriptions": 1, "deadline_seconds": 2}
-    with serving(stocked.store.settings, **limits) as server, ThreadPoolExecutor() as threads:
+
+    async def burst():
+        """The refusals of three operations, if the third came before the deadline of the first."""
+        async with httpx.AsyncClient(base_url=server.url, timeout=60, trust_env=False, verify=False) as http:
+            operations = [http.post("/graphql", json={"query": COUNT}) for _ in range(3)]
+            ready, *refusals = await asyncio.gather(http.get("/readyz"), *operations)
+        assert (ready.status_code, code_of(ready)) == (503, "DATABASE_UNAVAILABLE")
+        return "OVERLOADED" in map(code_of, refusals) and sorted(refusals, key=code_of)
+
+    with serving(stocked.store.settings, max_in_flight=2, deadline_seconds=2) as server:
         eventually(lambda: server.post(COUNT).status_code == 200)
-        with server.http.stream("POST", "/graphql", **FEED):
-            assert code_of(server.http.post("/graphql", **FEED)) == "OVERLOADED"
-        java.suspend()
-        try:
-            readiness = threads.submit(server.http.get, "/readyz")
-            waiting = [threads.submit(server.post, COUNT) for _ in range(2)]
-            eventually(lambda: server.metric("in_flight") == 2)
-            shed = server.post(COUNT)
+        with suspended(java):
+            *waited, shed = await asyncio.to_thread(eventually, lambda: asyncio.run(burst()))
             assert (shed.status_code, code_of(shed), shed.headers["retry-after"]) == (503, "OVERLOADED", "1")
-            assert [code_of(each.result()) for each in waiting] == ["DEADLINE_EXCEEDED"] * 2
-            assert (readiness.result().status_code, code_of(readiness.result())) == (503, "DATABASE_UNAVAILABLE")
+            assert list(map(code_of, waited)) == ["DEADLINE_EXCEEDED"] * 2
             assert server.http.get("/healthz").status_code == 200
-        finally:
-            java.resume()
+        assert server.metric("shed_total") == 1
         eventually(lambda: server.post(COUNT).status_code == 200)
 
 
 def test_a_shutdown_finishes_requests_and_ends_streams(stocked):
-    java = psutil.Process(builtin_pid(stocked.store.settings))
-    with serving(stocked.store.settings, "--workers", 2) as server, ThreadPoolExecutor() as threads:
-        workers = psutil.Process(server.process.pid).children()
+    body = json.dumps({"query": COUNT}).encode()
+    with (
+        serving(stocked.store.settings, "--workers", 2) as server,
+        closing(HTTPConnection(server.url.removeprefix("http://"), timeout=60)) as unfinished,
+    ):
+        workers = server.workers(2)
+        headers = {"content-type": "application/json", "content-length": len(body), "expect": "100-continue"}
+        unfinished.request("POST", "/graphql", headers=headers)
+        assert unfinished.sock.recv(100).startswith(b"HTTP/1.1 100")  # a worker has begun it, and awaits the body
         with server.http.stream("POST", "/graphql", **FEED) as feed:
-            java.suspend()
-            try:
-                running = threads.submit(server.post, COUNT)
-                eventually(lambda: server.metric("in_flight") == 1)
-                server.process.terminate()
-                assert b"complete" not in feed.read()  # so that the client reconnects
-            finally:
-                java.resume()
-        assert running.result().json()["data"]["runs"]["totalCount"] >= 30
-        assert (server.process.wait(60), all(map(ended, workers)), server.log()) == (0, True, "")
+            server.process.terminate()
+            assert b"complete" not in feed.read()  # so that the client reconnects
+        eventually(lambda: any(map(has_ended, workers)))
+        unfinished.send(body)
+        assert json.load(unfinished.getresponse())["data"]["runs"]["totalCount"] >= 30
+        assert (server.process.wait(60), all(map(has_ended, workers)), server.log()) == (0, True, "")
 
 
 @pytest.mark.long
@@ -166,5 +163,5 @@ def test_the_demo_answers_its_own_query_and_loads_once(tmp_path):
             assert second.post(COUNT).json()["extensions"]["logSize"] == answer["extensions"]["logSize"]
         java = psutil.Process(builtin_pid(Settings(data_dir=tmp_path / "demo")))
         first.process.send_signal(signal.SIGINT)
-        assert (first.process.wait(60), ended(java), first.log()) == (0, True, "")
+        assert (first.process.wait(60), has_ended(java), first.log()) == (0, True, "")
     assert [path.name for path in tmp_path.iterdir()] == ["demo"]

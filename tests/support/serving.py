@@ -3,14 +3,15 @@
 import re
 import subprocess
 import tempfile
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
+import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.commands import GRAPH_API, environment
+from tests.support.waiting import eventually
 
 
 class Server:
@@ -35,6 +36,11 @@ class Server:
         families = text_string_to_metric_families(self.http.get("/metrics").text)
         samples = [sample for family in families for sample in family.samples]
         return sum(each.value for each in samples if (each.name, each.labels) == (f"graph_api_{name}", labels))
+
+    def workers(self, count):
+        """Their processes, once all of them serve."""
+        eventually(lambda: self.metric("workers") == count)
+        return psutil.Process(self.process.pid).children()
 
     def log(self):
         return self._log_file.read_text()
@@ -68,11 +74,3 @@ def serving(settings, *arguments, **variables):
 def code_of(response):
     [error] = response.json()["errors"]
     return error["extensions"]["code"]
-
-
-def eventually(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it never came true"
-        time.sleep(0.05)
-    return result

@@ -56,12 +56,12 @@ class ClassArchive:
         whole_lines.write_bytes(self._class_list.read_bytes().rpartition(b"\n")[0] + b"\n")
         options = ["-Xshare:dump", f"-XX:SharedClassListFile={whole_lines}", f"-XX:SharedArchiveFile={self._draft}"]
         builder = subprocess.Popen(
-            [*self._java, *options],
+            # Not `preexec_fn`: a fork at that priority would keep the supervisor's locks until it got its turn.
+            ["nice", "-n", "19", *self._java, *options],
             env=self._environment,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             pass_fds=[lock.fileno()],
-            preexec_fn=lambda: os.nice(19),
         )
         self._builder = self._cleanup.enter_context(builder)
         self._cleanup.callback(builder.kill)

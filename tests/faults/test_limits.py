@@ -91,7 +91,7 @@ def test_an_operation_past_a_limit_is_refused(site, server, limit):
 
 @pytest.mark.parametrize("shape", WITHIN)
 def test_a_short_operation_that_is_dear_to_check_is_answered_or_refused(server, shape):
-    assert codes(server.post(WITHIN[shape])) <= {"LIMIT_EXCEEDED", "GRAPHQL_VALIDATION_FAILED"}
+    assert codes(server.post(WITHIN[shape])) <= {"LIMIT_EXCEEDED"}
 
 
 @pytest.mark.long

@@ -20,6 +20,8 @@ from graphql import (
     visit,
 )
 from graphql.execution.values import VariableValues
+from graphql.validation.rules import overlapping_fields_can_be_merged
+from graphql.validation.validate import ValidationAbortedError
 
 from graph_api.errors import ExpectedError
 from graph_api.schema.execution.plan import Plan, Resolver
@@ -27,6 +29,10 @@ from graph_api.schema.execution.plan import Plan, Resolver
 MOST_CHARACTERS = 100_000
 MOST_TOKENS = 5000
 _MOST_ERRORS = 20
+
+# This rule compares fields of one name pair by pair, and by default gives up only after a second's work. Sixty sibling
+# fragments that all select the same nested fields fit in this.
+overlapping_fields_can_be_merged.MAX_COMPLEXITY_BUDGET = 50_000
 
 
 class RequestError(Exception):
@@ -89,6 +95,9 @@ def _valid(schema: GraphQLSchema, text: str) -> DocumentNode:
         raise RequestError("GRAPHQL_PARSE_FAILED", [error]) from None
     except RecursionError:
         raise ExpectedError("LIMIT_EXCEEDED", "The operation is nested too deeply.") from None
+    if errors and isinstance(errors[0], ValidationAbortedError):
+        message = "The operation repeats fields or nests fragments too much to be checked. Select each field once."
+        raise ExpectedError("LIMIT_EXCEEDED", message)
     if errors:
         raise RequestError("GRAPHQL_VALIDATION_FAILED", errors)
     return document

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any, cast
 from graphql import (
     FieldNode,
     FragmentDefinitionNode,
+    FragmentSpreadNode,
     GraphQLField,
     GraphQLNamedType,
     GraphQLObjectType,
     GraphQLSchema,
+    InlineFragmentNode,
     OperationDefinitionNode,
     get_named_type,
     is_abstract_type,
@@ -30,6 +32,7 @@ if TYPE_CHECKING:
 
 MOST_FIELDS = 2000
 MOST_DEPTH = 20
+MOST_SELECTIONS = 100_000  # as written, each time that planning reads them
 
 Values = list[Any]
 Resolve = Callable[[Sequence[Any], "Step", "Context"], Values | Awaitable[Values]]
@@ -85,6 +88,7 @@ class Plan:
         self._schema, self._operation, self._resolver_of = schema, operation, resolver_of
         self._fragments = {fragment.name.value: FragmentDetails(fragment) for fragment in fragments}
         self._variables = variables
+        self._selections_read = 0
         self.kind = operation.operation
         self.steps: list[Step] = []
         self.memo: dict[Hashable, Any] = {}
@@ -114,13 +118,30 @@ class Plan:
             if is_leaf_type(named):
                 step.ready = _readiness(definition.type, named)
                 continue
-            for possible in self._schema.get_possible_types(named) if is_abstract_type(named) else [named]:
+            types = self._schema.get_possible_types(named) if is_abstract_type(named) else [named]
+            self._count_selections(step.nodes, len(types))
+            for possible in types:
                 possible = cast(GraphQLObjectType, possible)
                 below = collect_subfields(
                     self._schema, self._fragments, self._variables, self._operation, possible, details
                 )
                 step.selections[possible.name] = self._selection(possible, below.grouped_field_set, depth + 1)
         return Selection(steps)
+
+    def _count_selections(self, nodes: Sequence[FieldNode], times: int) -> None:
+        """Repeats merge into few fields, so `MOST_FIELDS` does not bound the work of reading them."""
+        selection_sets, spread = [node.selection_set for node in nodes], set()
+        for selection_set in selection_sets:
+            for selection in selection_set.selections if selection_set else ():
+                self._selections_read += times
+                if isinstance(selection, InlineFragmentNode):
+                    selection_sets.append(selection.selection_set)
+                elif isinstance(selection, FragmentSpreadNode) and (name := selection.name.value) not in spread:
+                    spread.add(name)
+                    selection_sets.append(self._fragments[name].definition.selection_set)
+        if self._selections_read > MOST_SELECTIONS:
+            message = f"Expected at most {MOST_SELECTIONS:,} selections once fragments are spread, counting repeats."
+            raise ExpectedError("LIMIT_EXCEEDED", message)
 
     def _built_in(self, parent: GraphQLObjectType, definition: GraphQLField, name: str) -> Resolver:
         """Introspection runs on graphql-core's own resolvers."""

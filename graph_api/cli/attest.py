@@ -10,18 +10,13 @@ from graph_api.cli.client import Client, client_options, with_client
 from graph_api.cli.key import KEY_FILE, read_key
 from graph_api.cli.terminal import one_line
 from graph_api.errors import ExpectedError
-from graph_api.policy.standing import OBSERVATIONS, RESPONSES
+from graph_api.policy.standing import KINDS, RESPONSES
 from graph_api.times import time_of
 
 
 @click.command("attest")
 @click.argument("subject")
-@click.option(
-    "--kind",
-    type=click.Choice([*OBSERVATIONS, *RESPONSES], case_sensitive=False),
-    required=True,
-    help="What you have to say.",
-)
+@click.option("--kind", type=click.Choice(KINDS, case_sensitive=False), required=True, help="What you have to say.")
 @click.option("--key", type=KEY_FILE, required=True, help="The file with your registered private key.")
 @click.option("--text", help="Your words. They stay outside the log, and can be erased.")
 @click.option("--outcome", type=click.Choice(["PASSED", "FAILED"], case_sensitive=False), help="Of a controlled rerun.")

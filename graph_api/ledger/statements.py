@@ -23,23 +23,18 @@ from graph_api.ledger.salted import salted_hash
 from graph_api.ledger.strict_json import read_model, validate_model
 from graph_api.manifests.canonical import canonical, digest_of_bytes
 from graph_api.manifests.fields import DIGEST_PATTERN
+from graph_api.policy.standing import KINDS
 
 STATEMENT_TYPE = "https://in-toto.io/Statement/v1"
 PREDICATE_TYPE = "urn:kernel-provenance-graph:attestation:v1"
 
-AttestationKind = Literal[
-    "REPRODUCED",
-    "COULD_NOT_REPRODUCE",
-    "ENVIRONMENT_NOTE",
-    "REGRESSION_OBSERVED",
-    "CONTROLLED_RERUN",
-    "REPLY",
-    "ENDORSE",
-    "DISPUTE",
-    "WITHDRAW",
-]
-
 _SECRET_PARAMETER = re.compile(r"(token|secret|password|signature|credential|\bsig|\bjwt|(\b|_|api)key)$", re.I)
+
+
+def _check_kind(text: str) -> str:
+    if text not in KINDS:
+        raise ValueError(f"Expected one of {', '.join(KINDS)}")
+    return text
 
 
 def _check_time(text: str) -> str:
@@ -67,7 +62,7 @@ class _Strict(BaseModel):
 
 
 class Predicate(_Strict):
-    kind: AttestationKind
+    kind: Annotated[str, AfterValidator(_check_kind)]
     signer: str = Field(pattern="^[!-~]{1,128}$")
     audience: str = Field(pattern=f"^{ORIGIN_PATTERN}$")
     claimed_at: Annotated[str, AfterValidator(_check_time)]

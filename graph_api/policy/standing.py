@@ -7,9 +7,11 @@ from typing import NamedTuple
 from graph_api.errors import ExpectedError
 from graph_api.policy.states import STATES
 
-ACTIVE, DISPUTED, WITHDRAWN, HIDDEN = range(4)
+STANDINGS = ("ACTIVE", "DISPUTED", "WITHDRAWN", "HIDDEN")  # by their states in a timeline
+ACTIVE, DISPUTED, WITHDRAWN, HIDDEN = range(len(STANDINGS))
 OBSERVATIONS = ("REPRODUCED", "COULD_NOT_REPRODUCE", "ENVIRONMENT_NOTE", "REGRESSION_OBSERVED", "CONTROLLED_RERUN")
 RESPONSES = ("REPLY", "ENDORSE", "DISPUTE", "WITHDRAW")
+KINDS = (*OBSERVATIONS, *RESPONSES)
 MOST_DEPTH = 100  # responses below the first attestation
 
 

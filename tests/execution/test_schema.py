@@ -8,6 +8,7 @@ from graphql import (
     is_specified_scalar_type,
 )
 
+from graph_api.policy.standing import KINDS, STANDINGS
 from graph_api.schema.root import GRAPHQL_SCHEMA, SCHEMA
 
 COMMITTED = Path(__file__).parents[2] / "schema.graphql"
@@ -21,6 +22,11 @@ def test_the_committed_schema_is_the_generated_one():
 def test_the_schema_holds_the_whole_contract(shared_data):
     contract = build_schema((shared_data.parent / "contract.graphql").read_text(encoding="utf-8"))
     assert [change.description for change in find_breaking_changes(contract, build_schema(SCHEMA.as_str()))] == []
+
+
+def test_the_schema_describes_the_kinds_and_standings_that_the_rules_define():
+    assert tuple(GRAPHQL_SCHEMA.get_type("AttestationKind").values) == KINDS
+    assert tuple(GRAPHQL_SCHEMA.get_type("Standing").values) == STANDINGS
 
 
 def test_everything_is_described():

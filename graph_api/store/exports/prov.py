@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
+from graph_api.policy.standing import STANDINGS
 from graph_api.policy.states import state_before
 from graph_api.store.exports.diagrams import name_of
 from graph_api.store.reading.lineage import Lineage, NodeRef
@@ -15,7 +16,6 @@ NAMESPACE = "urn:kernel-provenance-graph:"
 _RESULT = "Result"  # what a run generated; it has the run's key
 _CLASSES = {"Run": "activity", "Correction": "activity", "Source": "agent", "Project": "agent", "Actor": "agent"}
 _ATTRIBUTES = ("observedAt", "url", "reason")
-_STANDINGS = ("ACTIVE", "DISPUTED", "WITHDRAWN", "HIDDEN")
 _RELATIONS = {
     **dict.fromkeys(("OF", "ON", "UNDER", "IN", "CORRECTS"), "used"),
     **dict.fromkeys(("PART_OF", "PUBLISHED_BY", "REPORTED_BY", "BY"), "wasAttributedTo"),
@@ -80,7 +80,7 @@ def _elements(lineage: Lineage, size: int) -> Iterator[tuple[NodeRef, str, dict[
     for ref, record in lineage.nodes.items():
         attributes = {name: record[name] for name in _ATTRIBUTES if record.get(name) is not None}
         if ref[0] == "Attestation":
-            attributes["standing"] = _STANDINGS[state_before(record["standings"] or (), size)]
+            attributes["standing"] = STANDINGS[state_before(record["standings"] or (), size)]
         yield ref, name_of(ref, record), attributes
         if ref[0] == "Run":
             measured = {name: record[name] for name in ("value", "unit") if record[name] is not None}

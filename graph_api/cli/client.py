@@ -90,9 +90,17 @@ async def _remotely(url: str, token: str, work: Callable[[Client], Awaitable[Res
                 answer = orjson.loads(response.content)
             except orjson.JSONDecodeError:
                 answer = None
-            if not isinstance(answer, dict) or not (answer.get("data") or answer.get("errors")):
+            if not _is_answer(answer):
                 message = f"Expected a GraphQL answer from --url, found HTTP {response.status_code} without one."
                 raise ExpectedError("SERVER_UNREACHABLE", message)
             return answer
 
         return await work(Client(send))
+
+
+def _is_answer(answer: object) -> bool:
+    """Other JSON APIs have `data` and `errors` too."""
+    match answer:
+        case {"errors": [{"message": str()}, *_]} | {"data": dict(), "extensions": {"logSize": int()}}:
+            return True
+    return False

@@ -90,11 +90,20 @@ def test_a_table_claims_only_what_the_user_states():
     assert table(TABLE, unit="ms", statistic="median").specs()[0]["timing"]["latencyNs"] == {"median": 1_250_000}
 
 
+def test_spellings_of_one_unit_give_the_same_runs():
+    for unit, *others in ("ns", "nanoseconds", "nsec"), ("s", "Seconds"), ("GB/s", "gb/s", "gb_s"):
+        assert [table(TABLE, unit=other).digests() for other in others] == [table(TABLE, unit=unit).digests()] * len(
+            others
+        )
+    assert table(TABLE, unit="GB/s").specs()[0]["measurements"][0]["unit"] == "gb_s"
+
+
 @pytest.mark.parametrize(
     ("options", "named"),
     [
         ({"unit": None}, "--unit"),
         ({"unit": "apples"}, "--unit"),
+        ({"unit": "Gb/s"}, "capital B"),
         ({"gpu": None}, "--gpu"),
         ({"axis_column": ("M",)}, "'M'"),
     ],

@@ -25,7 +25,11 @@ _SOURCE = SourceFact("table", name="Own results in a table")
 _SUFFIX = re.compile(r"\.[ct]sv(?:\.gz|\.zst)?$", re.IGNORECASE)
 _REQUIRED = ("axis_column", "value_column", "unit", "gpu", "observed_at")
 _OPTIONAL = ("statistic", "operation", "project", "repository", "commit", "decimal_mark")
-_SYNONYMS = {"sec": "s", "second": "s", "msec": "ms", "millisecond": "ms", "usec": "us", "microsecond": "us"}
+_SYNONYMS = {
+    spelling: short + "s"
+    for short, long in {"": "", "m": "milli", "u": "micro", "n": "nano"}.items()
+    for spelling in (f"{short}sec", f"{long}second")
+}
 
 
 def row_records(file: UpstreamFile, table: Table) -> Iterator[Record]:
@@ -70,6 +74,8 @@ def _again(file: UpstreamFile, origin: Origin, companions: Sequence[UpstreamFile
 
 
 def _unit(given: str) -> str:
+    if re.match(r"[KMGT]i?b(?:ps|/|_|$)", given):  # in lower case it would pass for bytes, and be ranked with them
+        raise option_error("unit", "bytes with a capital B (GB/s), or bits spelt out (bits_per_s)", given)
     unit = token(re.sub("[µμ]", "u", given))
     unit = _SYNONYMS.get(unit.removesuffix("s"), unit)
     if direction(unit) is None:

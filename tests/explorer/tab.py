@@ -15,16 +15,16 @@ class Tab:
         page.on("request", lambda request: self.requests.append(request.url))
 
     @asynccontextmanager
-    async def loading(self):
+    async def loading(self, operations=1):
         self.requests.clear()
         async with self.page.expect_event("load"):
             yield
         await self.page.wait_for_selector("main:not([aria-busy])")
-        assert [urlsplit(url).path for url in self.requests].count("/graphql") == 1
+        assert [urlsplit(url).path for url in self.requests].count("/graphql") == operations
         assert all(url.startswith(f"{self.url}/") for url in self.requests)
 
-    async def open(self, path):
-        async with self.loading():
+    async def open(self, path, operations=1):
+        async with self.loading(operations):
             await self.page.goto(self.url + path)
 
     async def follow(self, selector):

@@ -1,5 +1,6 @@
 """The explorer in Chromium, over stores that the tests write."""
 
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -24,7 +25,7 @@ def site(api):
         yield server
 
 
-async def test_an_empty_store_says_how_to_import_and_then_shows_a_saved_page(api, site, tab_on):
+async def test_an_empty_store_says_how_to_import_and_then_shows_a_saved_page_even_without_its_key(api, site, tab_on):
     tab = await tab_on(site)
     await tab.open("/")
     assert "graph-api import PATH_OR_URL" in await tab.text()
@@ -47,6 +48,12 @@ async def test_an_empty_store_says_how_to_import_and_then_shows_a_saved_page(api
         "Missing manifest",
     ):
         assert shown in text
+
+    shutil.rmtree(api.store.settings.data_dir / "log")
+    await api.write(SourceFact("synthetic"))  # so that the signed answer is no longer cached
+    await tab.open("/runs/3a3d8e7f", operations=2)
+    assert "LOG_KEY_MISSING" in await tab.text("#proof") and "8.53 ms mean of 100" in await tab.text()
+
     await tab.follow(".box:has-text('Compared in')")
     assert await tab.text("h1") == "FrobeniusNorm on NVIDIA H100 80GB HBM3"
     assert await tab.page.locator(".strip .interval").count() == 1

@@ -1,5 +1,6 @@
 """The explorer's pages and files. Every page is the same shell, which names the module that draws it."""
 
+import re
 from hashlib import sha256
 from pathlib import Path
 from string import Template
@@ -37,7 +38,18 @@ _GUARDS = {
     "x-content-type-options": "nosniff",
 }
 
-_FILES = {path: path.read_bytes() for path in sorted(_STATIC.rglob("*")) if path.suffix in _MEDIA_TYPES}
+_FRAGMENTS = list(re.finditer(rb"fragment (\w+) .*?\n}\n", (_FOLDER / "fragments.graphql").read_bytes(), re.DOTALL))
+
+
+def _content(path: Path) -> bytes:
+    """An operation is served with the shared fragments that it spreads."""
+    content = path.read_bytes()
+    if path.suffix != ".graphql":
+        return content
+    return b"\n".join([content, *(each[0] for each in _FRAGMENTS if re.search(rb"\.\.\.%b\b" % each[1], content))])
+
+
+_FILES = {path: _content(path) for path in sorted(_STATIC.rglob("*")) if path.suffix in _MEDIA_TYPES}
 # The address changes with the content, so a browser keeps the files and a later page costs it one query.
 _ASSETS = f"/static/{sha256(b''.join(_FILES.values())).hexdigest()[:12]}"
 _SHELL = Template((_FOLDER / "shell.html").read_text(encoding="utf-8"))

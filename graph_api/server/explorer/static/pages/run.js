@@ -38,11 +38,14 @@ import { findingList } from "../parts/findings.js";
 import { lineage } from "../parts/lineage.js";
 import { onlyDigest, rowsOf, workloadRows } from "../parts/manifests.js";
 import { notHeld } from "../parts/problems.js";
-import { proof } from "../parts/proof.js";
+import { proof, unproved } from "../parts/proof.js";
 import { exclusionBadges, statusBadge } from "../parts/runs.js";
 import { authorOf, thread } from "../parts/threads.js";
 
 export const variables = () => ({ ref: pathRef(), after: parameter("after") });
+
+// A checkpoint that cannot be signed nulls the whole answer, as the fields above it are all required.
+export const without = (errors) => errors.every((error) => error.path?.[0] === "log") && { signed: false };
 
 const NEEDS = {
   COMMIT: "a commit",
@@ -211,7 +214,7 @@ function record(run) {
   ];
 }
 
-export async function render({ run, log }) {
+export async function render({ run, log }, failed) {
   if (!run) return notHeld("run");
   const { workload, protocol, environment } = run;
   const claims = claimsOf(run);
@@ -250,7 +253,7 @@ export async function render({ run, log }) {
         section("Corrections", corrections(run)),
         section("Record", record(run)),
       ),
-      section("Proof", await proof(run, log)),
+      section("Proof", log ? await proof(run, log) : unproved(failed)),
     ),
   ];
 }

@@ -8,13 +8,15 @@ const latest = () => parameter("asOf") && h("a.button", { href: changed({ asOf: 
 
 const again = () => h("button", { type: "button", onclick: () => location.reload() }, "Try again");
 
+export const errorLines = (errors) =>
+  errors.map(({ message, extensions }) => h("p", message, " ", mono(extensions?.code)));
+
 export function problems(errors) {
   const locked = errors.some((error) => error.extensions?.code === "UNAUTHENTICATED");
-  const lines = errors.map(({ message, extensions }) => h("p", message, " ", mono(extensions?.code)));
   const title = locked ? "A token is needed" : "This page could not be read";
   return [
     heading([], title),
-    h("div.callout.bad", { role: "alert" }, lines),
+    h("div.callout.bad", { role: "alert" }, errorLines(errors)),
     locked ? tokenForm() : h("p.badges", again(), latest()),
   ];
 }

@@ -3,6 +3,7 @@ import { h } from "../lib/dom.js";
 import { count, moment } from "../lib/format.js";
 import { holdsRun, isIncluded, isSigned } from "../lib/proof.js";
 import { badge, code, fold, mono, note } from "./basics.js";
+import { errorLines } from "./problems.js";
 
 async function verdict(check) {
   if (!crypto.subtle) return badge("Needs HTTPS", "warn");
@@ -12,6 +13,9 @@ async function verdict(check) {
     return badge("Not checked", "warn", error.message);
   }
 }
+
+export const unproved = (errors) =>
+  h("div.callout.bad", h("p", "The server gave no signed checkpoint, so nothing was checked."), errorLines(errors));
 
 export async function proof({ digest, logEntry }, { size, checkpoint, verifierKey }) {
   const checks = [

@@ -1,15 +1,19 @@
+import asyncio
 import os
 from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
+from graph_api.cli.main import main
 from graph_api.settings import Settings
 from graph_api.store.address import bolt_address
 from graph_api.store.store import open_store
 from tests.support import plans
 from tests.support.api import Api, wipe
+from tests.support.commands import environment
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
@@ -61,6 +65,22 @@ async def api(scratch_server):
     await wipe(address, settings)
     async with open_store(address, settings) as store:
         yield Api(store)
+
+
+@pytest.fixture
+def cli(api):
+    """Runs `graph-api` on `api`'s store, in this process, and checks its exit status."""
+
+    async def run(*arguments, status=0, stdin=None, **variables):
+        variables |= {"deadline_seconds": api.store.settings.deadline_seconds}
+        env = {"GRAPH_API_NEO4J_URI": None, "GRAPH_API_TOKEN": None} | environment(api.store.settings, **variables)
+        result = await asyncio.to_thread(
+            CliRunner().invoke, main, list(map(str, arguments)), input=stdin, env=env, catch_exceptions=False
+        )
+        assert result.exit_code == status, result.output
+        return result
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -18,23 +18,23 @@ def run(runs):
 
 
 @pytest.fixture
-async def ada(api):
-    return await person(api, "Ada")
+async def author(api):
+    return await person(api, "Synthetic author")
 
 
 @pytest.fixture
-async def bo(api):
-    return await person(api, "Bo")
+async def peer(api):
+    return await person(api, "Synthetic peer")
 
 
 @pytest.fixture
 async def maintainer(api):
-    return await person(api, "Mel", "maintainer")
+    return await person(api, "Synthetic maintainer", "maintainer")
 
 
 @pytest.fixture
 async def runner(api):
-    made = await person(api, "Ray", "runner")
+    made = await person(api, "Synthetic runner", "runner")
     made.key_id = await made.new_key()
     return made
 

@@ -25,19 +25,21 @@ async def write_chain(api, author, run, length):
     return chain
 
 
-async def test_a_chain_reads_from_its_first_attestation_down_in_one_round_trip(api, read, run, ada):
-    chain = await write_chain(api, ada, run, 20)
+async def test_a_chain_reads_from_its_first_attestation_down_in_one_round_trip(api, read, run, author):
+    chain = await write_chain(api, author, run, 20)
     before = api.store.database.round_trips
     found = await read("attestation", chain[-1], "chain { digest kind text author { name } standing }")
     assert api.store.database.round_trips - before == 1
     assert [(each["digest"], each["text"]) for each in found["chain"]] == [
         (d, f"text {n}") for n, d in enumerate(chain)
     ]
-    assert {(each["author"]["name"], each["standing"]) for each in found["chain"]} == {("Ada", "ACTIVE")}
+    assert {(each["author"]["name"], each["standing"]) for each in found["chain"]} == {("Synthetic author", "ACTIVE")}
 
 
-async def test_an_attestation_keeps_what_was_said(read, run, ada):
-    digest = await ada.attest("REPRODUCED", run[7:15], "Same here", observedNs=2**40, evidenceUrl="https://a.example/x")
+async def test_an_attestation_keeps_what_was_said(read, run, author):
+    digest = await author.attest(
+        "REPRODUCED", run[7:15], "Same here", observedNs=2**40, evidenceUrl="https://a.example/x"
+    )
     found = await read(
         "attestation", digest, "text salt textHash observedNs evidenceUrl signature parent { id } run { digest }"
     )
@@ -52,14 +54,14 @@ async def test_an_attestation_keeps_what_was_said(read, run, ada):
     }
 
 
-async def test_lists_page_in_log_order_and_count_at_any_position(api, read, run, ada, bo):
-    first, second = await ada.attest("REPRODUCED", run), await bo.attest("ENVIRONMENT_NOTE", run)
-    left = await bo.attest("REPLY", first, "left")
-    right = await bo.attest("REPLY", first, "right")
-    below_left = await ada.attest("REPLY", left)
+async def test_lists_page_in_log_order_and_count_at_any_position(api, read, run, author, peer):
+    first, second = await author.attest("REPRODUCED", run), await peer.attest("ENVIRONMENT_NOTE", run)
+    left = await peer.attest("REPLY", first, "left")
+    right = await peer.attest("REPLY", first, "right")
+    below_left = await author.attest("REPLY", left)
     earlier = (await api.store.view()).size
-    deepest = await bo.attest("ENDORSE", below_left)
-    await ada.attest("REPLY", second)
+    deepest = await peer.attest("ENDORSE", below_left)
+    await author.attest("REPLY", second)
 
     query = """query($ref: String!, $after: String) { attestation(ref: $ref) {
       descendants(first: 1, after: $after) { pageInfo { hasNextPage endCursor } nodes { digest } } } }"""
@@ -72,10 +74,10 @@ async def test_lists_page_in_log_order_and_count_at_any_position(api, read, run,
     assert (listed["totalCount"], digests(listed)) == (2, [first])
 
 
-async def test_a_page_and_a_count_read_no_more_of_a_long_list_than_of_a_short_one(api, run, ada):
-    [first] = await write_chain(api, ada, run, 1)
+async def test_a_page_and_a_count_read_no_more_of_a_long_list_than_of_a_short_one(api, run, author):
+    [first] = await write_chain(api, author, run, 1)
     many = [("REPLY", first), ("REPRODUCED", run)]
-    entries = [unsigned_entry(ada.caller.actor, on, kind, str(n)) for n in range(500) for kind, on in many]
+    entries = [unsigned_entry(author.caller.actor, on, kind, str(n)) for n in range(500) for kind, on in many]
     await write(api.store.database, entries)
 
     def hits(plan):
@@ -89,8 +91,8 @@ async def test_a_page_and_a_count_read_no_more_of_a_long_list_than_of_a_short_on
                 assert hits((await result.consume()).profile) < 100
 
 
-async def test_an_attestation_is_disputed_while_any_dispute_stands(api, read, run, ada, bo, maintainer):
-    claim = await ada.attest("REPRODUCED", run)
+async def test_an_attestation_is_disputed_while_any_dispute_stands(api, read, run, author, peer, maintainer):
+    claim = await author.attest("REPRODUCED", run)
     steps = []
 
     async def expect(standing):
@@ -98,15 +100,15 @@ async def test_an_attestation_is_disputed_while_any_dispute_stands(api, read, ru
         steps.append(((await api.store.view()).size, standing))
 
     await expect("ACTIVE")
-    one, other = await bo.attest("DISPUTE", claim), await maintainer.attest("DISPUTE", claim)
-    await ada.attest("DISPUTE", one)
-    await bo.attest("WITHDRAW", one)
+    one, other = await peer.attest("DISPUTE", claim), await maintainer.attest("DISPUTE", claim)
+    await author.attest("DISPUTE", one)
+    await peer.attest("WITHDRAW", one)
     await expect("DISPUTED")
     await maintainer.do("hide", target=other)
     await expect("ACTIVE")
     await maintainer.do("unhide", target=other)
     await expect("DISPUTED")
-    await ada.attest("WITHDRAW", claim)
+    await author.attest("WITHDRAW", claim)
     await expect("WITHDRAWN")
     await maintainer.do("hide", target=claim)
     await expect("HIDDEN")
@@ -114,45 +116,45 @@ async def test_an_attestation_is_disputed_while_any_dispute_stands(api, read, ru
         assert (await read("attestation", claim, "standing", as_of=size))["standing"] == standing
 
 
-async def test_only_its_author_withdraws_an_attestation_and_only_once(api, read, run, ada, bo, maintainer):
-    claim = await ada.attest("REPRODUCED", run)
-    reply = await bo.attest("REPLY", claim, "It stays")
+async def test_only_its_author_withdraws_an_attestation_and_only_once(api, read, run, author, peer, maintainer):
+    claim = await author.attest("REPRODUCED", run)
+    reply = await peer.attest("REPLY", claim, "It stays")
     assert await maintainer.refused("attest", kind="WITHDRAW", subject=claim) == "NOT_AUTHOR"
-    withdrawal = await (await person(api, "ADA ", "runner")).attest("WITHDRAW", claim)
-    assert await ada.attest("WITHDRAW", claim) == withdrawal
-    assert await ada.refused("attest", kind="WITHDRAW", subject=claim, text="Again") == "WITHDRAWAL_FINAL"
-    assert await ada.refused("attest", kind="WITHDRAW", subject=withdrawal) == "WITHDRAWAL_FINAL"
+    withdrawal = await (await person(api, "SYNTHETIC AUTHOR ", "runner")).attest("WITHDRAW", claim)
+    assert await author.attest("WITHDRAW", claim) == withdrawal
+    assert await author.refused("attest", kind="WITHDRAW", subject=claim, text="Again") == "WITHDRAWAL_FINAL"
+    assert await author.refused("attest", kind="WITHDRAW", subject=withdrawal) == "WITHDRAWAL_FINAL"
     assert await read("attestation", reply, "standing text") == {"standing": "ACTIVE", "text": "It stays"}
 
 
-async def test_endorsements_count_other_people(api, read, run, ada, bo, maintainer):
-    claim = await ada.attest("REPRODUCED", run)
-    same_person = await person(api, "ada", "publisher")
+async def test_endorsements_count_other_people(api, read, run, author, peer, maintainer):
+    claim = await author.attest("REPRODUCED", run)
+    same_person = await person(api, "synthetic author", "publisher")
     assert await same_person.refused("attest", kind="ENDORSE", subject=claim) == "SELF_ENDORSEMENT"
-    await bo.attest("ENDORSE", claim, "Yes")
-    await bo.attest("ENDORSE", claim, "Yes, really")
+    await peer.attest("ENDORSE", claim, "Yes")
+    await peer.attest("ENDORSE", claim, "Yes, really")
     await maintainer.attest("WITHDRAW", await maintainer.attest("ENDORSE", claim))
     found = await read("attestation", claim, "endorserCount endorsements(first: 1) { totalCount }")
     assert found == {"endorserCount": 1, "endorsements": {"totalCount": 3}}
 
 
-async def test_a_repeat_is_a_no_op_only_while_its_twin_is_in_force(run, ada):
-    [first] = set(await asyncio.gather(*(ada.attest("REPRODUCED", run, "Same") for _ in range(4))))
-    assert await ada.attest("REPRODUCED", run, "Other") != first
-    await ada.attest("WITHDRAW", first)
-    again = await ada.attest("REPRODUCED", run, "Same")
-    assert again != first and await ada.attest("REPRODUCED", run, "Same") == again
+async def test_a_repeat_is_a_no_op_only_while_its_twin_is_in_force(run, author):
+    [first] = set(await asyncio.gather(*(author.attest("REPRODUCED", run, "Same") for _ in range(4))))
+    assert await author.attest("REPRODUCED", run, "Other") != first
+    await author.attest("WITHDRAW", first)
+    again = await author.attest("REPRODUCED", run, "Same")
+    assert again != first and await author.attest("REPRODUCED", run, "Same") == again
 
 
-async def test_a_full_chain_takes_nothing_but_a_withdrawal(api, read, run, ada):
-    chain = await write_chain(api, ada, run, MOST_DEPTH + 1)
-    assert await ada.refused("attest", kind="REPLY", subject=chain[-1]) == "CHAIN_TOO_DEEP"
-    found = await read("attestation", await ada.attest("WITHDRAW", chain[-1]), "chain { digest }")
+async def test_a_full_chain_takes_nothing_but_a_withdrawal(api, read, run, author):
+    chain = await write_chain(api, author, run, MOST_DEPTH + 1)
+    assert await author.refused("attest", kind="REPLY", subject=chain[-1]) == "CHAIN_TOO_DEEP"
+    found = await read("attestation", await author.attest("WITHDRAW", chain[-1]), "chain { digest }")
     assert [each["digest"] for each in found["chain"]][:-1] == chain
 
 
-async def test_bad_input_is_refused_with_its_cause(run, ada):
-    claim = await ada.attest("REPRODUCED", run)
+async def test_bad_input_is_refused_with_its_cause(run, author):
+    claim = await author.attest("REPRODUCED", run)
     for given, code in [
         ({"kind": "REPLY"}, "NOT_FOUND"),
         ({"subject": claim}, "NOT_FOUND"),
@@ -165,6 +167,6 @@ async def test_bad_input_is_refused_with_its_cause(run, ada):
         ({"evidenceUrl": "javascript:alert(1)"}, "BAD_STATEMENT"),
         ({"evidenceUrl": "https://a.example/log?token=secret"}, "BAD_STATEMENT"),
     ]:
-        assert await ada.refused("attest", **{"kind": "REPRODUCED", "subject": run} | given) == code
-    [error] = (await ada.send("attest", kind="REPLY", subject=run))["userErrors"]
+        assert await author.refused("attest", **{"kind": "REPRODUCED", "subject": run} | given) == code
+    [error] = (await author.send("attest", kind="REPLY", subject=run))["userErrors"]
     assert error["field"] == ["input", "subject"]

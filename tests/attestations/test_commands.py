@@ -1,34 +1,25 @@
 """`graph-api token`, `key` and `attest`."""
 
-import asyncio
-
 import pytest
-from click.testing import CliRunner
 
-from graph_api.cli.main import main
-from tests.support.commands import environment
 from tests.support.serving import serving
 
 
 @pytest.fixture
-def command(api):
-    """Runs in this process, which saves starting Python for each."""
+def command(cli):
+    """What it printed, or with `fails` its complaint."""
 
     async def run(*arguments, fails=False, **variables):
-        env = {"GRAPH_API_NEO4J_URI": None} | environment(api.store.settings, **variables)
-        result = await asyncio.to_thread(
-            CliRunner().invoke, main, list(map(str, arguments)), env=env, catch_exceptions=False
-        )
-        assert bool(result.exit_code) == fails, result.output
+        result = await cli(*arguments, status=int(fails), **variables)
         return (result.stderr if fails else result.stdout).strip()
 
     return run
 
 
 async def test_tokens_are_made_listed_and_revoked(command):
-    token = await command("token", "create", "Ada Lovelace", "--role", "publisher")
+    token = await command("token", "create", "Synthetic lab", "--role", "publisher")
     token_id, role, _, _, name = (await command("token", "list")).split("\t")
-    assert (role, name) == ("publisher", "Ada Lovelace") and token_id not in token
+    assert (role, name) == ("publisher", "Synthetic lab") and token_id not in token
     assert await command("key", "list", token=token) == ""
     assert await command("token", "revoke", token_id) == f"Revoked publisher token {token_id}."
     assert "[UNAUTHENTICATED]" in await command("key", "list", token=token, fails=True)
@@ -44,7 +35,7 @@ async def test_a_key_file_is_private_and_never_overwritten(command, tmp_path):
 
 
 async def sign_and_lose_a_key(command, read, run, file, **where):
-    where["token"] = await command("token", "create", "Ray", "--role", "runner")
+    where["token"] = await command("token", "create", "Synthetic runner", "--role", "runner")
     key = await command("key", "create", file)
     rerun = ["attest", run[7:15], "--key", file, "--kind", "controlled_rerun", "--outcome", "passed", "--text", "Näh"]
     assert "[BAD_SIGNATURE]" in await command(*rerun, fails=True, **where)

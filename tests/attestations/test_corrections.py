@@ -58,7 +58,7 @@ async def test_importing_again_undoes_neither_a_retraction_nor_a_reinstatement(a
 
 
 async def test_a_publisher_cannot_correct_through_a_document(api, rows):
-    publisher = await person(api, "Pat", "publisher")
+    publisher = await person(api, "Synthetic publisher", "publisher")
     answer = await publisher.send("publish", document=text_of(rows))
     assert {error["code"] for error in answer["userErrors"]} == {"CORRECTION_NOT_PUBLISHABLE"}
     assert await api.data("{ runs { totalCount } }") == {"runs": {"totalCount": 0}}
@@ -77,7 +77,10 @@ async def test_retracting_what_runs_rest_on_takes_them_out_until_it_is_reinstate
         await maintainer.do("reinstate", target=target, reason="Sound")
         assert await ranks() == [3, 2, 1]
     corrections = (await read("run", runs[0], "corrections { reason author { name } }"))["corrections"]
-    assert corrections == [{"reason": reason, "author": {"name": "Mel"}} for reason in ("Flawed", "Sound")] * 4
+    assert (
+        corrections
+        == [{"reason": reason, "author": {"name": "Synthetic maintainer"}} for reason in ("Flawed", "Sound")] * 4
+    )
     assert await maintainer.refused("retract", target=make.WORKLOAD.digest, reason="No") == "NOT_FOUND"
     assert await maintainer.refused("retract", target=runs[0], reason=" ") == "BAD_TEXT"
 
@@ -97,14 +100,14 @@ async def test_each_mutation_of_an_operation_answers_at_its_own_position(api, ru
     assert [each["correction"]["target"]["rank"] for each in data.values()] == [None, 1, None]
 
 
-async def test_provenance_shows_who_attested_and_who_corrected(read, run, ada, maintainer):
-    attestation = "Attestation:" + await ada.attest("REPRODUCED", run)
+async def test_provenance_shows_who_attested_and_who_corrected(read, run, author, maintainer):
+    attestation = "Attestation:" + await author.attest("REPRODUCED", run)
     correction = await maintainer.do("retract", target=run, reason="Why")
     found = (await read("run", run, "provenance { nodes { id } edges { from kind to } }"))["provenance"]
     edges = {tuple(edge.values()) for edge in found["edges"]}
     assert {
         (attestation, "ABOUT", f"Run:{run}"),
-        (attestation, "BY", ada.id),
+        (attestation, "BY", author.id),
         (correction, "BY", maintainer.id),
     } <= edges
     assert {end for start, _, to in edges for end in (start, to)} == {node["id"] for node in found["nodes"]}

@@ -183,7 +183,7 @@ class Story:
 
     async def report(self):
         run = self.random.choice(self.model.runs)
-        report = await self.runners[0].do("report", run=run, text="Odd", contact="ray@example.org")
+        report = await self.runners[0].do("report", run=run, text="Odd", contact="synthetic@example.org")
         await self.maintainer.do("resolveReport", report=report, outcome="UPHELD", reason="So")
 
     async def step(self):
@@ -204,7 +204,7 @@ class Story:
 
 @pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(2, 12))])
 async def test_every_position_agrees_with_the_model_and_the_log_replays(api, scratch_server, runner, maintainer, seed):
-    other = await person(api, "Rue", "runner")
+    other = await person(api, "Second synthetic runner", "runner")
     other.key_id = await other.new_key()
     uncached = Api(Store(api.store.database, api.store.settings.model_copy(update={"cache_mb": 0})))
     story, history = Story(api, seed, [runner, other], maintainer), {}

@@ -9,17 +9,17 @@ from tests.support.api import Api
 SAID = "text salt author { name }"
 
 
-async def test_only_maintainers_see_a_reports_contact(api, read, run, ada, maintainer):
-    await ada.do("report", run=run, text="Too fast", contact="ada@example.org")
-    for caller, contact in ((maintainer.caller, "ada@example.org"), (ada.caller, None), (None, None)):
+async def test_only_maintainers_see_a_reports_contact(api, read, run, author, maintainer):
+    await author.do("report", run=run, text="Too fast", contact="synthetic@example.org")
+    for caller, contact in ((maintainer.caller, "synthetic@example.org"), (author.caller, None), (None, None)):
         found = await read("run", run, "reports { nodes { text contact } }", caller=caller)
         assert found["reports"]["nodes"] == [{"text": "Too fast", "contact": contact}]
 
 
-async def test_a_report_is_open_until_a_maintainer_resolves_it(api, run, ada, maintainer):
+async def test_a_report_is_open_until_a_maintainer_resolves_it(api, run, author, maintainer):
     query = "{ openReports(first: 0) { totalCount } reports { nodes { outcome reason resolvedBy { name } } } }"
-    report = await ada.do("report", run=run, text="Too fast")
-    assert await ada.do("report", run=run, text="Too fast") == report
+    report = await author.do("report", run=run, text="Too fast")
+    assert await author.do("report", run=run, text="Too fast") == report
     while_open, size = await api.data(query), (await api.store.view()).size
     assert while_open == {
         "openReports": {"totalCount": 1},
@@ -30,14 +30,16 @@ async def test_a_report_is_open_until_a_maintainer_resolves_it(api, run, ada, ma
     assert await maintainer.refused("resolveReport", report=report, outcome="UPHELD", reason="No") == "ALREADY_RESOLVED"
     assert await api.data(query) == {
         "openReports": {"totalCount": 0},
-        "reports": {"nodes": [{"outcome": "DISMISSED", "reason": "It is real", "resolvedBy": {"name": "Mel"}}]},
+        "reports": {
+            "nodes": [{"outcome": "DISMISSED", "reason": "It is real", "resolvedBy": {"name": "Synthetic maintainer"}}]
+        },
     }
     assert await api.data(query, as_of=size) == while_open
-    assert await ada.do("report", run=run, text="Too fast") != report
+    assert await author.do("report", run=run, text="Too fast") != report
 
 
-async def test_hiding_and_erasing_hold_at_every_position_and_in_every_cache(api, run, ada, maintainer):
-    digest = await ada.attest("REPRODUCED", run, "Words")
+async def test_hiding_and_erasing_hold_at_every_position_and_in_every_cache(api, run, author, maintainer):
+    digest = await author.attest("REPRODUCED", run, "Words")
     size, elsewhere = (await api.store.view()).size, Api(api.store)
     assert elsewhere.engine.answers.maxsize
 
@@ -47,14 +49,14 @@ async def test_hiding_and_erasing_hold_at_every_position_and_in_every_cache(api,
             shown = found["attestation"]
             assert (shown["text"], bool(shown["salt"]), shown["author"]["name"]) == (text, bool(text), name)
 
-    await expect("Words", "Ada")
+    await expect("Words", "Synthetic author")
     for action, target, text, name in [
-        ("hide", digest, None, "Ada"),
-        ("hide", ada.id, None, None),
+        ("hide", digest, None, "Synthetic author"),
+        ("hide", author.id, None, None),
         ("unhide", digest, "Words", None),
-        ("unhide", ada.id, "Words", "Ada"),
-        ("erase", digest, None, "Ada"),
-        ("erase", ada.id, None, None),
+        ("unhide", author.id, "Words", "Synthetic author"),
+        ("erase", digest, None, "Synthetic author"),
+        ("erase", author.id, None, None),
         ("unhide", digest, None, None),
     ]:
         await maintainer.do(action, target=target)
@@ -80,12 +82,15 @@ async def test_what_is_erased_is_in_no_node_leaf_or_dump_and_nothing_brings_it_b
     assert [row["label"] async for row in dump_private(database)] == ["Token"]
     everything = str(await database.rows("MATCH (node:!LogSegment) RETURN properties(node)", {}))
     everything += str(await leaves_of(database))
-    assert not any(secret in everything for secret in ("Secret", "'Ray'", '"Ray"', "'ray'", signed["salt"]))
+    assert not any(
+        secret in everything
+        for secret in ("Secret", "'Synthetic runner'", '"Synthetic runner"', "'synthetic runner'", signed["salt"])
+    )
     assert await read("run", run, "evidenceLevel") == {"evidenceLevel": "VERIFIED"}
 
 
-async def test_private_text_is_checked_against_the_hash_in_the_log(api, run, ada):
-    await ada.attest("REPRODUCED", run, "Words")
+async def test_private_text_is_checked_against_the_hash_in_the_log(api, run, author):
+    await author.attest("REPRODUCED", run, "Words")
     [[node]] = await api.store.database.rows("MATCH (node:Attestation) RETURN properties(node)", {})
     assert faults_of("Attestation", node) == {}
     assert faults_of("Attestation", node | {"text": "Other"}) == {"text": "altered"}

@@ -43,7 +43,7 @@ def test_the_table_has_every_mutation():
 
 @pytest.mark.parametrize("role", [None, *sorted(EVERYONE)])
 async def test_each_mutation_writes_for_its_roles_and_for_nobody_else(api, runs, runner, role):
-    run, me = runs[0], await person(api, "Me", role or "maintainer")
+    run, me = runs[0], await person(api, "Synthetic caller", role or "maintainer")
     spare = await me.new_key()
     await me.new_key()
     others = await runner.attest("REPRODUCED", run, "Theirs")
@@ -83,7 +83,7 @@ async def test_each_mutation_writes_for_its_roles_and_for_nobody_else(api, runs,
 
 
 async def test_one_name_is_one_person(api):
-    names = ["Zoë Q", "zoe\u0308  q", " ZOË Q", "Zoe Q"]
+    names = ["Synthétic Q", "synthe\u0301tic  q", " SYNTHÉTIC Q", "Synthetic Q"]
     tokens = await asyncio.gather(*(create_token(api.store, name, Role.RUNNER) for name in names))
     actors = [(await caller_of(api.store, token)).actor for token in tokens]
     assert actors[0] == actors[1] == actors[2] != actors[3]
@@ -92,9 +92,9 @@ async def test_one_name_is_one_person(api):
             await create_token(api.store, name, Role.RUNNER)
 
 
-async def test_a_person_whose_name_is_erased_gets_tokens_by_actor_id(api, ada):
-    await ada.do("erase", target=ada.id)
-    assert (await person(api, ada.caller.actor)).id == ada.id != (await person(api, "Ada")).id
+async def test_a_person_whose_name_is_erased_gets_tokens_by_actor_id(api, author):
+    await author.do("erase", target=author.id)
+    assert (await person(api, author.caller.actor)).id == author.id != (await person(api, "Synthetic author")).id
 
 
 async def test_tokens_are_stored_hashed_and_revoked_at_once(api):
@@ -112,12 +112,12 @@ async def test_tokens_are_stored_hashed_and_revoked_at_once(api):
     assert (await caller_of(api.store, kept)).actor == listed[3].actor
 
 
-async def test_the_viewer_is_the_holder_of_the_token(api, ada, maintainer):
+async def test_the_viewer_is_the_holder_of_the_token(api, author, maintainer):
     query = "{ viewer { role actor { name } } }"
-    found = [(await api.data(query, caller=caller))["viewer"] for caller in (ada.caller, maintainer.caller, None)]
+    found = [(await api.data(query, caller=caller))["viewer"] for caller in (author.caller, maintainer.caller, None)]
     assert found == [
-        {"role": "CONTRIBUTOR", "actor": {"name": "Ada"}},
-        {"role": "MAINTAINER", "actor": {"name": "Mel"}},
+        {"role": "CONTRIBUTOR", "actor": {"name": "Synthetic author"}},
+        {"role": "MAINTAINER", "actor": {"name": "Synthetic maintainer"}},
         None,
     ]
 

@@ -32,27 +32,27 @@ async def test_a_signed_attestation_keeps_its_envelope_and_may_be_sent_again(rea
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not installed")
-async def test_what_the_openssl_recipe_makes_is_accepted(api, read, run, ada, tmp_path):
-    asked = await api.data("{ log { origin } viewer { actor { signer } } }", caller=ada.caller)
+async def test_what_the_openssl_recipe_makes_is_accepted(api, read, run, author, tmp_path):
+    asked = await api.data("{ log { origin } viewer { actor { signer } } }", caller=author.caller)
     variables = {"ORIGIN": asked["log"]["origin"], "ACTOR": asked["viewer"]["actor"]["signer"], "SUBJECT": run[7:]}
     recipe = "".join(re.findall(r"```sh\n(.*?)```", MANUAL.with_name("signing.md").read_text(), re.DOTALL))
     subprocess.run(["sh", "-ec", recipe], cwd=tmp_path, env=os.environ | variables | {"TEXT": "Words"}, check=True)
     made = {file.stem: file.read_text() for file in tmp_path.iterdir()}
-    await ada.do("registerKey", publicKey=made["public"], proof=made["proof"])
-    digest = await ada.do("attestSigned", envelope=made["envelope"], salt=made["salt"], text="Words")
+    await author.do("registerKey", publicKey=made["public"], proof=made["proof"])
+    digest = await author.do("attestSigned", envelope=made["envelope"], salt=made["salt"], text="Words")
     assert await read("attestation", digest, "signature text") == {"signature": "VALID", "text": "Words"}
 
 
-async def test_a_statement_is_refused_unless_its_sender_signed_it_for_this_log(api, run, runner, ada):
-    await ada.new_key()
+async def test_a_statement_is_refused_unless_its_sender_signed_it_for_this_log(api, run, runner, author):
+    await author.new_key()
     good = await runner.signed("REPRODUCED", run, "Words")
-    assert await ada.refused("attestSigned", **good) == "BAD_SIGNATURE"
+    assert await author.refused("attestSigned", **good) == "BAD_SIGNATURE"
     for given, code in [
         (good | {"text": "Other words"}, "TEXT_MISMATCH"),
         ({"envelope": good["envelope"]}, "TEXT_MISMATCH"),
         ({"envelope": "{}"}, "BAD_ENVELOPE"),
         (await runner.signed("REPRODUCED", run, audience="another.example/log"), "WRONG_AUDIENCE"),
-        (await runner.signed("REPRODUCED", run, signer=ada.caller.actor), "WRONG_SIGNER"),
+        (await runner.signed("REPRODUCED", run, signer=author.caller.actor), "WRONG_SIGNER"),
         (await runner.signed("REPLY", run), "NOT_FOUND"),
     ]:
         assert await runner.refused("attestSigned", **given) == code
@@ -69,12 +69,12 @@ async def test_the_write_path_checks_the_signature_and_the_key_under_its_lock(ap
     assert (await api.store.write([fact])).results[0].code == "KEY_NOT_VALID"
 
 
-async def test_a_key_has_one_owner_and_one_life(monkeypatch, runner, ada):
+async def test_a_key_has_one_owner_and_one_life(monkeypatch, runner, author):
     registration = await runner.registration(runner.key)
     assert await runner.do("registerKey", **registration) == runner.key_id
-    assert await ada.refused("registerKey", **registration) == "BAD_SIGNATURE"
-    assert await ada.refused("registerKey", **await ada.registration(runner.key)) == "KEY_TAKEN"
-    assert await ada.refused("registerKey", publicKey=keys.private_key_pem(runner.key), proof="") == "BAD_KEY"
+    assert await author.refused("registerKey", **registration) == "BAD_SIGNATURE"
+    assert await author.refused("registerKey", **await author.registration(runner.key)) == "KEY_TAKEN"
+    assert await author.refused("registerKey", publicKey=keys.private_key_pem(runner.key), proof="") == "BAD_KEY"
     monkeypatch.setattr(actors, "MOST_VALID_KEYS", 1)
     assert await runner.refused("registerKey", **await runner.registration(keys.generate_key())) == "TOO_MANY_KEYS"
     await runner.do("retireKey", key=runner.key_id[7:15])
@@ -102,7 +102,7 @@ async def test_only_passed_reruns_by_different_runners_raise_the_evidence(api, r
     await runner.rerun(run, text="The same person, with another key")
     assert await level() == "VERIFIED"
 
-    other = await person(api, "Rue", "runner")
+    other = await person(api, "Second synthetic runner", "runner")
     await other.new_key()
     second = await other.rerun(run)
     replicated_at = (await api.store.view()).size
@@ -110,16 +110,16 @@ async def test_only_passed_reruns_by_different_runners_raise_the_evidence(api, r
     assert (await level(), await level(as_of=replicated_at)) == ("VERIFIED", "REPLICATED")
 
 
-async def test_the_manual_finds_what_a_compromised_key_signed_and_who_endorsed_it(api, read, runs, runner, ada):
+async def test_the_manual_finds_what_a_compromised_key_signed_and_who_endorsed_it(api, read, runs, runner, author):
     await runner.rerun(runs[0])
     since = (await api.store.view()).size
-    await ada.attest("ENDORSE", await runner.rerun(runs[1]))
+    await author.attest("ENDORSE", await runner.rerun(runs[1]))
     assert await runner.refused("declareKeyCompromised", key=runner.key_id, since=10**6) == "POSITION_INVALID"
     await runner.do("declareKeyCompromised", key=runner.key_id, since=since)
 
     [query] = re.findall(r"```graphql\n(query CompromisedKey.*?)```", MANUAL.read_text(), re.DOTALL)
     key = (await api.data(query, {"key": runner.key_id}))["signingKey"]
-    assert (key["owner"], key["compromisedSince"]) == ({"name": "Ray"}, since)
+    assert (key["owner"], key["compromisedSince"]) == ({"name": "Synthetic runner"}, since)
     assert [
         (
             each["signature"],
@@ -127,7 +127,7 @@ async def test_the_manual_finds_what_a_compromised_key_signed_and_who_endorsed_i
             [by["author"]["name"] for by in each["endorsements"]["nodes"]],
         )
         for each in key["attestations"]["nodes"]
-    ] == [("VALID", "VERIFIED", []), ("KEY_COMPROMISED", "REPORTED", ["Ada"])]
+    ] == [("VALID", "VERIFIED", []), ("KEY_COMPROMISED", "REPORTED", ["Synthetic author"])]
 
     await runner.do("declareKeyCompromised", key=runner.key_id)
     assert await read("run", runs[0], "evidenceLevel") == {"evidenceLevel": "REPORTED"}

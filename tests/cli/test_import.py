@@ -92,7 +92,7 @@ async def test_the_examples_load_and_each_invalid_one_is_refused_with_its_cause(
 
 async def test_good_input_loads_beside_bad_and_names_stay_text(cli, tmp_path):
     (tmp_path / "\x1b[2Jbad\n.json").write_bytes(b"")
-    inputs = ["-", tmp_path / "\x1b[2Jbad\n.json", tmp_path / "absent", "ftp://ada:secret@example.invalid/runs"]
+    inputs = ["-", tmp_path / "\x1b[2Jbad\n.json", tmp_path / "absent", "ftp://someone:secret@example.invalid/runs"]
     result = await cli("import", *inputs, stdin=make.OPERATION.text, status=1)
     assert result.stdout.endswith("1 new, 0 known, 0 skipped, 3 refused.\n")
     assert "Refused \\u001b[2Jbad\\n.json: " in result.stdout

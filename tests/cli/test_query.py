@@ -34,7 +34,7 @@ async def test_a_mutation_needs_a_token(api, cli):
     assert "UNAUTHENTICATED" in (await cli(*publish(make.OPERATION.text), status=1)).output
     assert "UNAUTHENTICATED" in (await cli(*publish(make.OPERATION.text), "--token", "wrong", status=1)).output
     assert (await api.store.view()).size == 0
-    token = await create_token(api.store, "Ada", Role.PUBLISHER)
+    token = await create_token(api.store, "Synthetic author", Role.PUBLISHER)
     await cli(*publish("no manifest"), token=token, status=1)
     await cli(*publish(make.OPERATION.text), token=token)
     assert (await api.data("{ operations { totalCount } }"))["operations"]["totalCount"] == 1

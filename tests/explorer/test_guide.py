@@ -1,16 +1,14 @@
 """Runs the files in docs/frontend.md, with the packages of tests/clients."""
 
 import re
-import shutil
-from pathlib import Path
 
 import pytest
 
 from graph_api.schema.root import SCHEMA
-from tests.clients.test_clients import succeed
+from tests.support.manual import PAGES
+from tests.support.node import CLIENTS, install_packages, needs_npm, succeed
 
-ROOT = Path(__file__).parents[2]
-GUIDE = (ROOT / "docs" / "frontend.md").read_text()
+GUIDE = PAGES["docs/frontend.md"]
 FILES = dict(re.findall(r"```[jt]s\n// (\S+)[^\n]*\n(.*?)```", GUIDE, re.DOTALL))
 PRINTED = {name: lines for name, text in FILES.items() if (lines := re.findall(r"// → (.*)", text))}
 
@@ -26,14 +24,14 @@ const plugins = { plugins: [{ plugin: {} }], pluginMap: { plugin } };
 console.log(await codegen({ filename: "types.ts", schema, documents: [], config, ...plugins }));
 """
 
-pytestmark = pytest.mark.skipif(not shutil.which("npm"), reason="npm is not installed")
+pytestmark = needs_npm
 
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory, export_site):
-    succeed("npm", "install", "--no-package-lock", "--no-audit", "--no-fund", "--ignore-scripts", "--prefer-offline")
+    install_packages()
     folder = tmp_path_factory.mktemp("guide")
-    (folder / "node_modules").symlink_to(ROOT / "tests" / "clients" / "node_modules")
+    (folder / "node_modules").symlink_to(CLIENTS / "node_modules")
     (folder / "src").mkdir()
     others = {"package.json": '{"type": "module"}', "schema.graphql": SCHEMA.as_str(), "codegen.js": CODEGEN}
     for name, text in (FILES | others).items():

@@ -38,7 +38,7 @@ EVALUATIONS = {
                 "sample_id": 1,
                 "compiled": False,
                 "correctness": False,
-                "metadata": {"compilation_error": "/home/ada/k.cu"},
+                "metadata": {"compilation_error": "/home/someone/k.cu"},
             },
         ],
         "2": {"sample_id": 0, "compiled": True, "correctness": True, "runtime": -1.0, "runtime_stats": {}},
@@ -56,7 +56,7 @@ DEFINITION = {
 SOLUTION = {
     "name": "mine",
     "definition": "scale",
-    "author": "ada",
+    "author": "someone",
     "spec": {"language": "cuda", "target_hardware": ["B200"], "entry_point": "main.cpp::run"},
     "sources": [{"path": "main.cpp", "content": "// binding"}, {"path": "kernel.cu", "content": "// first"}],
 }
@@ -87,7 +87,7 @@ KERNEL = DEFINITION | {"id": 4, "gpu_types": ["B200"], "workloads": [{"axes": {"
 
 
 def submission(number, **changes):
-    given = {"id": number, "kernel_id": 4, "username": "ada", "status": "COMPLETED", "is_correct": True}
+    given = {"id": number, "kernel_id": 4, "username": "someone", "status": "COMPLETED", "is_correct": True}
     return given | {"latency_ms": 0.05, "gpu_type": "B200", "finished_at": "2026-08-01T12:00:00"} | changes
 
 
@@ -114,7 +114,7 @@ def state(element="F32", **changes):
 def nvbench(*states):
     return {
         "out.json": {
-            "meta": {"argv": ["/home/ada/bin/bench"], "version": {"nvbench": {"string": "0.1.0"}}},
+            "meta": {"argv": ["/home/someone/bin/bench"], "version": {"nvbench": {"string": "0.1.0"}}},
             "devices": [{"id": 0, "name": "NVIDIA H100 PCIe", "sm_version": 900}],
             "benchmarks": [{"name": "copy", "axes": [{"name": "Block"}], "states": list(states)}],
         }

@@ -155,12 +155,12 @@ def run_origin(**metadata):
 
 @pytest.mark.parametrize(
     ("text", "private"),
-    [("-I/home/ada/src", True), ("C:\\Users\\ada\\k.cu", True), ("https://example.invalid/home/page", False)],
+    [("-I/home/someone/src", True), ("C:\\Users\\someone\\k.cu", True), ("https://example.invalid/home/page", False)],
 )
 def test_a_record_with_a_home_path_is_private(text, private):
     assert run_origin(description=text).private is private
 
 
 def test_an_origins_link_is_a_web_address_without_credentials():
-    references = [{"url": "javascript:alert(1)"}, {"url": "https://ada:secret@example.invalid/run"}]
+    references = [{"url": "javascript:alert(1)"}, {"url": "https://someone:secret@example.invalid/run"}]
     assert run_origin(sourceRefs=references).url == "https://example.invalid/run"

@@ -28,7 +28,7 @@ ODD_VALUES = [
     "",
     "é\0/~",
     "x" * 3000,
-    "/home/ada/x",
+    "/home/someone/x",
     [],
     [[]],
     {},
@@ -48,7 +48,7 @@ ODD_BYTES = [
     b"e999",
     b"(" * 300,
     b"**9",
-    b"/home/ada/",
+    b"/home/someone/",
 ]
 
 
@@ -134,7 +134,7 @@ def test_a_mutated_file_is_read_or_refused_and_leaks_no_path(tmp_path, files, op
         name = chance.choice(list(files))
         outcomes = read(write(tmp_path, files | {name: mutated(name, files[name], chance)}), **options)
         refusals += len(outcomes.refused)
-        assert "/home/ada" not in outcomes.logged
+        assert "/home/someone" not in outcomes.logged
         assert all(run.manifest.digest in outcomes.again(run) for run in outcomes.runs[:1])
     assert refusals
 
@@ -165,7 +165,7 @@ def test_a_compressed_table_is_limited_by_what_it_unpacks_to():
         {"repository": "https://example.invalid/code"},
         {"precision": "fp8"},
         {"gpu": " "},
-        {"project": "/home/ada/code"},
+        {"project": "/home/someone/code"},
     ],
 )
 def test_a_wrong_option_is_named(options):
@@ -174,6 +174,6 @@ def test_a_wrong_option_is_named(options):
 
 
 def test_options_are_normalised_and_explained():
-    options = ImportOptions("2026-08-01T14:00+02:00", "https://ada:secret@example.invalid/code.git?key=1", "A" * 40)
+    options = ImportOptions("2026-08-01T14:00+02:00", "https://someone:secret@example.invalid/code.git?key=1", "A" * 40)
     assert (options.observed_at, options.repository, options.commit) == (WHEN, "https://example.invalid/code", "a" * 40)
     assert all(field.metadata["help"] for field in fields(ImportOptions))

@@ -61,18 +61,18 @@ def endless(pause):
 
 def test_credentials_reach_the_server_and_no_fact_or_error(server):
     server.replies = {"/a.csv?key=secret": [(302, {"Location": "/b"}, b"")], "/b": [(200, {}, LIGER.encode())]}
-    outcomes = read(*fetch(server, "/a.csv?key=secret", "ada:secret@"))
+    outcomes = read(*fetch(server, "/a.csv?key=secret", "someone:secret@"))
     assert outcomes.runs[0].origin.url == f"http://{server.host}/a.csv"
     assert server.asked[0][1].startswith("Basic ")
     with pytest.raises(ExpectedError, match="404") as caught:
-        fetch(server, "/absent?key=secret", "ada:secret@")
+        fetch(server, "/absent?key=secret", "someone:secret@")
     assert "secret" not in outcomes.logged + caught.value.message
 
 
 def test_credentials_do_not_follow_a_redirect_to_another_host(server):
     elsewhere = f"http://localhost:{server.server_port}/b"
     server.replies = {"/a": [(302, {"Location": elsewhere}, b"")], "/b": [(200, {}, b"")]}
-    fetch(server, "/a", "ada:secret@")
+    fetch(server, "/a", "someone:secret@")
     assert server.asked[1] == ("/b", None)
 
 

@@ -51,11 +51,11 @@ def test_committed_timings_keep_the_problems_of_their_commit(tmp_path):
 
 def test_results_outside_a_checkout_name_the_option(tmp_path):
     write(tmp_path / "checkout", KERNELBENCH)
-    file = write(tmp_path / "ada", {"baseline_time_torch.json": KERNELBENCH[TIMINGS]})
+    file = write(tmp_path / "someone", {"baseline_time_torch.json": KERNELBENCH[TIMINGS]})
     assert "--checkout" in read(file, observed_at=WHEN).refused[0].message
     outcomes = read(file, observed_at=WHEN, checkout=str(tmp_path / "checkout"))
     assert len(outcomes.runs) == 2
-    assert "ada" not in outcomes.logged.replace("metadata", "")
+    assert "someone" not in outcomes.logged
 
 
 def test_a_damaged_results_file_in_a_checkout_is_not_passed_over(tmp_path):

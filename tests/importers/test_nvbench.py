@@ -23,7 +23,7 @@ def test_errors_load_as_failed_runs_and_skips_do_not(tmp_path):
 
 
 def test_every_axis_value_and_repeat_reaches_the_digest(tmp_path):
-    states = [state(), state(), state("f32"), state("/home/ada/a.bin"), state("/home/ada/b.bin")]
+    states = [state(), state(), state("f32"), state("/home/someone/a.bin"), state("/home/someone/b.bin")]
     outcomes = read(write(tmp_path, nvbench(*states)), observed_at=WHEN)
     assert (len(set(outcomes.digests())), len(outcomes.digests("WorkloadCase"))) == (10, 4)
     assert [run["timing"]["latencyNs"]["mean"] for run in outcomes.specs()[:2]] == [2000, 1000]

@@ -69,7 +69,9 @@ def test_a_file_that_changes_while_it_is_read_is_reported(tmp_path):
 
 
 def test_a_snapshot_holds_no_local_path_or_secret():
-    file = UpstreamFile.from_bytes(PAGE, "/home/ada/run.txt", url="https://ada:secret@example.invalid/run?token=1")
+    file = UpstreamFile.from_bytes(
+        PAGE, "/home/someone/run.txt", url="https://someone:secret@example.invalid/run?token=1"
+    )
     [snapshot] = read(file).of(SnapshotFact)
     assert (snapshot.name, snapshot.url) == ("run.txt", "https://example.invalid/run")
 
@@ -90,7 +92,7 @@ def test_an_importer_can_claim_several_files(monkeypatch):
         ("https://github.com/a/b.git", "https://github.com/a/b/blob/c0ffee/my%20kernel.py"),
         ("https://gitlab.com/a/b/", "https://gitlab.com/a/b/-/blob/c0ffee/my%20kernel.py"),
         ("https://example.invalid/a", "https://example.invalid/a"),
-        ("file:///home/ada/b", None),
+        ("file:///home/someone/b", None),
     ],
 )
 def test_links_are_pinned_where_the_host_is_known(repository, url):

@@ -111,7 +111,9 @@ def test_only_files_that_the_dataset_has_are_credited_to_it(tmp_path):
     assert outcomes.again(published) == [published.manifest.digest]
 
 
-@pytest.mark.parametrize("path", ["/home/ada/k.cu", "C:\\Users\\ada\\k.cu", "error\n/data1/workspace/ada/k.cu"])
+@pytest.mark.parametrize(
+    "path", ["/home/someone/k.cu", "C:\\Users\\someone\\k.cu", "error\n/data1/workspace/someone/k.cu"]
+)
 def test_no_excerpt_or_fact_gives_away_a_local_path(tmp_path, path):
     solution = SOLUTION | {"author": "me", "description": f"Built in {path}"}
     write(tmp_path, FLASHINFER | {TRACES: [trace(log=path), trace()], "solutions/mine.json": solution})

@@ -52,7 +52,7 @@ async def test_every_kind_is_listed_once_whatever_the_page_size(api):
     first, again = (make.run(300, of=at_commit(digit)) for digit in "ab")
     code = (wrong, at_commit("a"), at_commit("b"))
     await api.write(*make.facts(*make.PARENTS, *code, leader, odd, mismatched, first, again))
-    await (await person(api, "Ada")).attest("COULD_NOT_REPRODUCE", leader.digest)
+    await (await person(api, "Synthetic author")).attest("COULD_NOT_REPRODUCE", leader.digest)
     listed = await api.pages(FINDINGS, "findings", first=2)
     assert [(each["kind"], each["subject"]["id"].partition(":")[2]) for each in listed] == [
         ("OPERATION_MISMATCH", mismatched.digest),
@@ -71,14 +71,14 @@ async def test_every_kind_is_listed_once_whatever_the_page_size(api):
 async def test_a_contest_lasts_while_it_stands_and_the_run_leads(api):
     leader, second = make.run(10), make.run(20)
     await api.write(*make.facts(*make.PARENTS, leader, second))
-    ada, ray = await person(api, "Ada"), await person(api, "Ray", "runner")
-    await ray.new_key()
-    await ray.rerun(leader.digest)
-    await ray.rerun(second.digest, "FAILED")
+    author, runner = await person(api, "Synthetic author"), await person(api, "Synthetic runner", "runner")
+    await runner.new_key()
+    await runner.rerun(leader.digest)
+    await runner.rerun(second.digest, "FAILED")
     assert await subjects(api, "CONTESTED_LEADER") == []
-    doubt = await ada.attest("REGRESSION_OBSERVED", leader.digest)
+    doubt = await author.attest("REGRESSION_OBSERVED", leader.digest)
     contested = (await api.store.view()).size
-    await ada.attest("WITHDRAW", doubt)
+    await author.attest("WITHDRAW", doubt)
     assert await subjects(api, "CONTESTED_LEADER") == []
     assert await subjects(api, "CONTESTED_LEADER", contested) == [leader.digest]
     await api.write(make.correction("retraction", "Run", leader.digest))

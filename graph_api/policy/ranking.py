@@ -60,8 +60,22 @@ def ties(members: Iterable[Member], *, source_native: bool) -> list[list[Member]
     found = [list(tie) for _, tie in groupby(ordered, itemgetter(0))] if source_native else list(_strict(ordered))
     for tie in found:
         if len(tie) > 1:
-            tie.sort(key=lambda member: (-member.evidence, -member.observed, member.stable_id))
+            tie.sort(key=_display_order)
     return found
+
+
+def _display_order(member: Member) -> tuple[int, int, int]:
+    return -member.evidence, -member.observed, member.stable_id
+
+
+def is_rivalled(ranked: Sequence[Member]) -> bool:
+    """Whether a strict ranking has a run that would be shown before its leader, were both in one tie."""
+    leader = ranked[0]
+    return any(
+        (other.score == leader.score or (other.low <= leader.high and other.high >= leader.low))
+        and _display_order(other) < _display_order(leader)
+        for other in ranked
+    )
 
 
 def _strict(ordered: Sequence[Member]) -> Iterator[list[Member]]:

@@ -12,7 +12,7 @@ from graph_api.schema.execution.plan import Step, Values
 from graph_api.schema.execution.pricing import MOST_ITEMS
 from graph_api.schema.fields import Arguments, argument, batch, derived, listing
 from graph_api.schema.loading import listed, want_selected
-from graph_api.schema.positions import Cursor, read_cursor
+from graph_api.schema.positions import Cursor, foreign_cursor, read_cursor
 from graph_api.store.graph import Kind, Link
 from graph_api.store.reading import lists
 from graph_api.store.reading.shapes import SORT_KEY, Record, Seek
@@ -52,7 +52,7 @@ def key_after(given: Arguments, order: str) -> str | None:
 def number_after(given: Arguments, order: str, start: int = 0) -> int:
     key = key_after(given, order)
     if key is not None and not (key.isdigit() and len(key) <= 15):
-        read_cursor("", order)
+        raise foreign_cursor()
     return start if key is None else int(key)
 
 

@@ -72,7 +72,8 @@ class Engine:
         self.store = store
         self.settings = store.settings
         self.cache_hits = 0
-        self.answers: LRUCache[Hashable, _Kept] = LRUCache(self.settings.cache_mb * 2**20, lambda kept: kept.size)
+        room = self.settings.cache_mb * 2**20 - store.reader.past_rankings.maxsize
+        self.answers: LRUCache[Hashable, _Kept] = LRUCache(room, lambda kept: kept.size)
         self._documents: LRUCache[Hashable, Document] = LRUCache(_DOCUMENT_BYTES, lambda each: each.size)
 
     async def answer(self, request: Request) -> Answer:

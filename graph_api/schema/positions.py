@@ -30,9 +30,13 @@ def read_cursor(text: str, order: str | None = None) -> Cursor:
     with suppress(ValueError):
         found = _CURSOR.fullmatch(urlsafe_b64decode(text[:200] + "==").decode())
     if found is None or order not in (None, found[2]):
-        message = "Expected a cursor that this list gave, found something else. Pass `pageInfo.endCursor` unchanged."
-        raise ExpectedError("CURSOR_INVALID", message, ["after"])
+        raise foreign_cursor()
     return Cursor(int(found[1]), found[2], found[3])
+
+
+def foreign_cursor() -> ExpectedError:
+    message = "Expected a cursor that this list gave, found something else. Pass `pageInfo.endCursor` unchanged."
+    return ExpectedError("CURSOR_INVALID", message, ["after"])
 
 
 async def position_of(as_of: str | None, plan: Plan, context: Context) -> int | None:

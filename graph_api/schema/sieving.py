@@ -1,6 +1,6 @@
-"""Pages of a list that no index holds: its items are found by testing candidates in order, a stretch at a time."""
+"""Pages of the groups whose leader passes a test, or of those leaders."""
 
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from graph_api.schema.connections import Page, number_after, page_size
@@ -8,31 +8,28 @@ from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step
 from graph_api.schema.loading import load
 from graph_api.schema.positions import Cursor
+from graph_api.store import graph
 from graph_api.store.graph import Kind
-
-# From the number to start after, stretches of (an item's number, the value to load its node by).
-Sieve = Callable[[int], AsyncIterator[list[tuple[int, int]]]]
+from graph_api.store.reading.sieves import Sieve
 
 
-async def sieved_page(sieve: Sieve, order: str, kind: Kind, by: str, step: Step, context: Context) -> Page:
+async def sieved_page(sieve: Sieve, order: str, kind: Kind, step: Step, context: Context) -> Page:
+    """`kind` is that of a group, or of a run for the leaders."""
     given, position = context.arguments(step), context.view.size
     first, resumed = page_size(given), given.get("after") is not None
-    items: list[tuple[int, int]] = []
-    async for stretch in sieve(number_after(given, order)):
-        items += stretch
-        if len(items) > first:
-            break
+    matches = await sieve.first(first + 1, number_after(given, order))
 
     async def count(parents: Sequence[Any]) -> list[int]:
-        return [sum([len(stretch) async for stretch in sieve(0)])]
+        return [await sieve.count()]
 
-    more, shown = len(items) > first, [key for _, key in items[:first]]
-    nodes = await load(step, context, kind, shown, by=by)
+    shown = [seq if kind is graph.GROUP else leader for seq, leader in matches[:first]]
+    nodes = await load(step, context, kind, shown, by="seq" if kind is graph.GROUP else "at")
+    more = len(matches) > first
     return Page(
         [nodes[key] for key in shown],
         more,
         resumed,
-        lambda index: Cursor(position, order, str(items[index][0])),
-        None if more or resumed else len(items),
+        lambda index: Cursor(position, order, str(matches[index][0])),
+        None if more or resumed else len(matches),
         count,
     )

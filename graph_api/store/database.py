@@ -27,9 +27,8 @@ Result = TypeVar("Result")
 Rows = list[Any]  # each a list of the returned values
 
 _SILENT_SECONDS = 15  # longer than a full garbage collection of a large heap
-# A write holds a connection while it waits for the lock, so writes may take only part of the pool from reads.
+# A write holds a connection while it waits for a lock, so writes may take only part of the pool from reads.
 _WRITE_CONNECTIONS = 16
-_MOST_WRITES_WAITING = 512
 
 logger = logging.getLogger(__name__)
 
@@ -68,7 +67,6 @@ class Database:
         self.routed = isinstance(self._driver, AsyncNeo4jDriver)  # the URI may name a cluster
         self.round_trips = 0
         self._write_connections = asyncio.Semaphore(_WRITE_CONNECTIONS)
-        self._writes_waiting = 0
 
     async def close(self) -> None:
         await self._watchdog.close()
@@ -88,14 +86,8 @@ class Database:
             async with self._driver.session(database=self._name) as session:
                 return await session.execute_write(lambda transaction: work(Transaction(transaction)))
 
-        if self._writes_waiting >= _MOST_WRITES_WAITING:
-            raise ExpectedError("OVERLOADED", "Too many writes are waiting their turn. Send this again later.")
-        self._writes_waiting += 1
-        try:
-            async with self._write_connections:
-                return await self._guarded(run())
-        finally:
-            self._writes_waiting -= 1
+        async with self._write_connections:
+            return await self._guarded(run())
 
     async def _run(self, query: Query, parameters: dict[str, Any], on: Member) -> Rows:
         if self.routed and on is Member.READER:

@@ -36,11 +36,11 @@ def _from(position: str, *names: str) -> dict[str, str]:
 
 
 RUN = Kind("Run", "digest", numbered=False)
-IMPLEMENTATION = _manifested("Implementation", "revision", "license")
+IMPLEMENTATION = _manifested("Implementation", "revision", "license", "shows")
 WORKLOAD = _manifested("Workload")
 OPERATION = _manifested("Operation", "family", "aliases")
 PROTOCOL = _manifested("Protocol")
-ENVIRONMENT = _manifested("Environment")
+ENVIRONMENT = _manifested("Environment", "shows")
 PROJECT = _manifested("Project", "name", "digest", key="slug")
 GPU = Kind("Gpu", "key")
 GROUP = Kind("ComparisonGroup", "id", frozenset({"key"}))
@@ -53,7 +53,9 @@ SIGNING_KEY = Kind("SigningKey", "digest", computed=_from("retiredAt"))
 ATTESTATION = Kind("Attestation", "digest", computed=_unless_hidden("text", "salt", "evidenceUrl"))
 REPORT = Kind("Report", "digest", computed=_unless_hidden("text") | _from("resolvedAt", "outcome", "reason"))
 TALLY = Kind("Tally", "id", numbered=False)
-RANKING_PIECE = Kind("RankingPiece", "id", numbered=False)
+# `places` is the start of `data`, and is stored apart only where a piece is large enough for that to pay.
+RANKING_PIECE = Kind("RankingPiece", "id", computed={"places": "coalesce(node.places, node.data)"}, numbered=False)
+LEADER_PIECE = Kind("LeaderPiece", "id", numbered=False)
 ORIGIN = Kind("READ_FROM", "fact", numbered=False)  # a relationship, read as if it were a node
 
 KINDS = {kind.label: kind for kind in list(globals().values()) if isinstance(kind, Kind)}

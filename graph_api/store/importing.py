@@ -66,7 +66,10 @@ async def import_outcomes(
                 names[file.digest] = file.name
                 if not dry_run:
                     await keep_file(store.database, file)
-            receipt = await write(store.database, batch.entries, dry_run=dry_run, sending=idle.set)
+            if dry_run:
+                receipt = await write(store.database, batch.entries, dry_run=True, sending=idle.set)
+            else:
+                receipt = await store.writes.write(batch.entries, idle.set)
         finally:
             idle.set()
             written, batch = batch, await reading

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
+from typing import Any, NamedTuple
 
 from graph_api.errors import ExpectedError
 from graph_api.ledger.facts import Fact
@@ -12,32 +13,49 @@ from graph_api.store.migrations import migrate
 from graph_api.store.reading.log import identity_of_log
 from graph_api.store.reading.reader import Reader
 from graph_api.store.reading.view import View
-from graph_api.store.writing.change import entry_of
-from graph_api.store.writing.writer import Receipt, finish_interrupted, write
+from graph_api.store.writing.change import Entry, entry_of
+from graph_api.store.writing.queue import WriteQueue
+from graph_api.store.writing.writer import Receipt, finish_interrupted
+
+_RANKINGS_SHARE = 8  # one part in this many of the caches' memory
+
+
+class Done(NamedTuple):
+    key: str  # of the node that the fact is about
+    size: int  # of the log afterwards
 
 
 class Store:
     def __init__(self, database: Database, settings: Settings) -> None:
         self.database = database
         self.settings = settings
-        self.reader = Reader(database, settings.deadline_seconds)
+        self.reader = Reader(database, settings.deadline_seconds, settings.cache_mb * 2**20 // _RANKINGS_SHARE)
+        self.writes = WriteQueue(database, settings.deadline_seconds)
 
     async def view(self, position: int | None = None) -> View:
         return await View.open(self.reader, position)
 
     async def write(self, facts: Iterable[Fact]) -> Receipt:
-        return await write(self.database, [entry_of(fact) for fact in facts])
+        return await self.writes.write([entry_of(fact) for fact in facts])
+
+    async def write_one(self, entry: Entry[Any]) -> Done:
+        """Raises the refusal, if there is one."""
+        [result], size, _ = await self.writes.write([entry])
+        if isinstance(result, ExpectedError):
+            raise result
+        return Done(result.key, size)
 
 
 @asynccontextmanager
 async def open_store(address: BoltAddress, settings: Settings, *, restoring: bool = False) -> AsyncIterator[Store]:
-    database = Database(address)
+    store = Store(database := Database(address), settings)
     try:
         await migrate(database)
         if not restoring and (await identity_of_log(database)).restoring:
             message = "A restore into this store has not finished. Run the same `graph-api restore` again."
             raise ExpectedError("RESTORE_UNFINISHED", message)
         await finish_interrupted(database)
-        yield Store(database, settings)
+        yield store
     finally:
+        await store.writes.close()
         await database.close()

@@ -10,11 +10,12 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import accumulate
-from typing import Any, NamedTuple
+from itertools import accumulate, repeat
+from operator import attrgetter
+from typing import Any, NamedTuple, TypeVar
 
 from graph_api.policy.measurement import direction
-from graph_api.policy.ranking import NO_INTERVAL, Member, exclusions, ties
+from graph_api.policy.ranking import NO_INTERVAL, Member, exclusions, is_rivalled, ties
 from graph_api.policy.states import EVIDENCE
 from graph_api.store.statements import statement
 
@@ -30,6 +31,13 @@ _STAMP = struct.Struct("<q")
 _PLACE = struct.Struct("<QI")
 _RUN = struct.Struct("<Q")
 _MEMBER = struct.Struct("<dQQqB?dd")
+
+_Tuple = TypeVar("_Tuple", bound=tuple[Any, ...])
+
+
+def _unpacked(kind: type[_Tuple], layout: struct.Struct, data: bytes) -> list[_Tuple]:
+    """As `kind._make` for each, without a Python call for each."""
+    return list(map(tuple.__new__, repeat(kind), layout.iter_unpack(data)))
 
 
 def score_of(value: float, unit: str) -> float:
@@ -50,7 +58,7 @@ def pack_members(changed_at: int, members: Iterable[Member]) -> bytes:
 
 
 def unpack_members(data: bytes, offset: int = _STAMP.size) -> list[Member]:
-    return list(map(Member._make, _MEMBER.iter_unpack(data[offset:])))
+    return _unpacked(Member, _MEMBER, data[offset:])
 
 
 def stamp_of(data: bytes) -> int:
@@ -104,7 +112,7 @@ class Summary:
             return cls()
         changed_at, revised_at, source_native_runs, count = _HEADER.unpack_from(data)
         end = _HEADER.size + count * _ENTRY.size
-        pieces = list(map(Piece._make, _ENTRY.iter_unpack(data[_HEADER.size : end])))
+        pieces = _unpacked(Piece, _ENTRY, data[_HEADER.size : end])
         inline = {pieces[0].number: data[end:]} if count == 1 else {}
         return cls(changed_at, revised_at, source_native_runs, pieces, inline)
 
@@ -133,6 +141,22 @@ class Summary:
     @property
     def partial(self) -> bool:
         return len(self.contents) < len(self.pieces)
+
+    @property
+    def weight(self) -> int:
+        """About the bytes that it holds."""
+        return 1000 + 300 * len(self.pieces) + sum(map(len, self.contents.values()))
+
+    @property
+    def leader_is_rivalled(self) -> bool:
+        """Whether losing other runs could put someone else first. A strict ranking needs all its members."""
+        if self.source_native_runs:
+            return self.source_native_runs < self.ranked_runs  # without its source-native runs it turns strict
+        return is_rivalled(self.members_of(self.pieces))
+
+    def without_members(self) -> "Summary":
+        at_hand = [piece for piece in self.pieces if piece.number in self.contents]
+        return replace(self, contents={piece.number: self._places(piece) for piece in at_hand})
 
     def lacks(self, piece: Piece, *, members: bool) -> bool:
         return len(self.contents.get(piece.number, b"")) < piece.runs * _PLACE.size + members
@@ -209,11 +233,11 @@ class Summary:
 
     @cached_property
     def _bests(self) -> list[float]:
-        return [piece.best for piece in self.pieces]
+        return list(map(attrgetter("best"), self.pieces))
 
     @cached_property
     def _ranks_before(self) -> list[int]:
-        return list(accumulate((piece.ranks for piece in self.pieces), initial=0))
+        return list(accumulate(map(attrgetter("ranks"), self.pieces), initial=0))
 
 
 def _cut(ranked: list[list[Member]]) -> list[list[list[Member]]]:

@@ -15,7 +15,6 @@ from graph_api.store.reading.shapes import Shape
 from graph_api.store.statements import statement
 from graph_api.store.store import Store
 from graph_api.store.writing.change import private_entry
-from graph_api.store.writing.writer import write_one
 from graph_api.times import time_of
 
 MOST_NAME = 100
@@ -44,7 +43,7 @@ async def actor_named(store: Store, name: str) -> str:
         return name
     name_hash, salt = sealed(name)
     entry = private_entry(ActorFact(secrets.token_hex(16), name_hash), name=name, salt=salt, lookup=_folded(name))
-    return (await write_one(store.database, entry)).key
+    return (await store.write_one(entry)).key
 
 
 async def create_token(store: Store, name: str, role: Role) -> str:

@@ -10,6 +10,7 @@ from graph_api.ledger.facts import SourceFact
 from graph_api.ledger.leaves import read_leaf
 from graph_api.store import log_key
 from graph_api.store.auditing.audit import audit
+from graph_api.store.leader_table import LeaderPiece
 from graph_api.store.migrations import migrate
 from graph_api.store.reading.log import leaves_between
 from graph_api.store.segments import leaves_in
@@ -41,7 +42,9 @@ CHANGED = [
     (GROUP, "key", "'sha256:0'", "ComparisonGroup"),
     (GROUP, "leadMark", "null", "ComparisonGroup"),
     (GROUP + " WITH n AS g MATCH (n:RankingPiece {id: g.id + ':0'})", "data", "'x'", "ComparisonGroup"),
-    ("MATCH (n:Tally {family: 'gemm'})", "runCount", "[0, 1, 9, 0, 0]", "Tally"),
+    ("MATCH (n:Tally {family: 'gemm', evidence: 0})", "runCount", "[0, 1, 9, 0, 0]", "Tally"),
+    ("MATCH (n:LeaderPiece)", "data", "n.counts", "LeaderPiece"),
+    ("MATCH (n:LeaderPiece)", "counts", "n.data", "LeaderPiece"),
     ("MATCH (n:Protocol)", "seq", "7", "Protocol"),
     ("MATCH (n:Protocol)", "heldAt", "1000000", "Protocol"),
     ("MATCH (:Run {digest: $second})-[n:READ_FROM]->()", "locator", "'9'", "Run"),
@@ -106,6 +109,26 @@ async def test_moved_added_and_deleted_records_and_edges_are_each_named(api):
         assert found >= {*expected, *named} and not expected & set(named), tampering
         assert found == {*expected, *named} or "DETACH" in tampering  # its neighbours lose their edges
         expected = found
+
+
+async def test_a_leader_that_the_log_does_not_give_is_named(api):
+    await api.write(*facts(run(1), run(2)))
+    [[stored]] = await cypher(api, "MATCH (n:LeaderPiece) RETURN n.data")
+    right = LeaderPiece(stored)[0]
+    documented = right.footing._replace(gaps=0)
+    for wrong in (right._replace(leader=2), right._replace(changed_at=0), right._replace(footing=documented)):
+        piece = LeaderPiece(stored)
+        piece[0] = wrong
+        await cypher(api, "MATCH (n:LeaderPiece) SET n += $packed", packed=piece.pack(right.changed_at))
+        assert await damaged(api) == {("LeaderPiece", "0")}
+    await cypher(api, "MATCH (n:LeaderPiece) DELETE n")
+    assert await damaged(api) == {("LeaderPiece", "0")}
+
+
+async def test_a_store_without_its_tip_is_refused_by_name(api, scratch_server):
+    await cypher(api, "MATCH (n:Tip) DELETE n")
+    done = graph_api(scratch_server[1], "audit")
+    assert done.returncode == 1 and "`Tip` node is missing" in done.stderr
 
 
 async def test_a_changed_leaf_and_a_truncated_log_are_found(api):

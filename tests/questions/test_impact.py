@@ -2,6 +2,8 @@ import random
 
 import pytest
 
+from graph_api.store import leader_table
+from graph_api.store.reading import impact
 from tests.support import records as make
 
 IMPACT = """query($ref: String!, $after: String) { impact(ref: $ref) {
@@ -9,6 +11,13 @@ IMPACT = """query($ref: String!, $after: String) { impact(ref: $ref) {
 LEADERS = "{ comparisonGroups { nodes { id leader { id } } } }"
 LACKING = """query($gaps: [EvidenceGap!], $after: String) { leaders(lacking: $gaps, first: 1, after: $after) {
   totalCount pageInfo { hasNextPage endCursor } nodes { digest lacks } } }"""
+
+
+@pytest.fixture(autouse=True, params=["by walking runs", "by the table of leaders"])
+def route(request, monkeypatch):
+    if request.param == "by the table of leaders":
+        monkeypatch.setattr(impact, "FEW_RUNS", 0)
+        monkeypatch.setattr(leader_table, "GROUPS_IN_PIECE", 2)
 
 
 async def listed(api, name, ref):
@@ -58,6 +67,13 @@ async def test_losing_a_run_behind_the_leader_can_change_a_tie(api):
     assert at_stake == changed != []
     for ref in ("nobody", "00000000"):
         assert await api.data(IMPACT.replace("LIST", "runs"), {"ref": ref}) == {"impact": None}
+
+
+async def test_losing_a_run_that_breaks_a_tie_can_let_a_newer_one_lead(api):
+    leader, newer = (make.run(value, second=value, source=None, interval=(5, 15)) for value in (10, 12))
+    await api.write(*make.facts(leader, newer), *make.facts(make.run(11, source=None), file="suspect"))
+    _, at_stake, changed = await at_stake_and_changed(api, make.snapshot("suspect").digest)
+    assert at_stake == changed != []
 
 
 async def test_leaders_are_listed_by_what_they_lack(api):

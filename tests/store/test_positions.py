@@ -4,14 +4,19 @@ import random
 
 import pytest
 
-from graph_api.ledger.facts import CorrectionFact, ManifestFact
-from graph_api.store import summary
+from graph_api.ledger.facts import CorrectionFact, ManifestFact, SnapshotFact
+from graph_api.store import leader_table, summary
+from graph_api.store.auditing.audit import audit
+from graph_api.store.reading import impact
 from tests.support import records as make
 
 OPERATIONS = [make.operation("gemm"), make.operation("conv")]
 WORKLOADS = [make.workload(1, of) for of in OPERATIONS]
 IMPLEMENTATIONS = [make.implementation(str(number), source=number > 0) for number in range(3)]
 ENVIRONMENTS = [make.environment(formFactor="PCIe"), make.environment("NVIDIA B200")]
+ENVIRONMENTS[1] = make.manifest(
+    "ExecutionEnvironment", "cuda", ENVIRONMENTS[1].spec | {"software": {"cudaToolkit": "13"}}
+)
 
 QUERY = """{
   runs(first: 200) { nodes { digest rank evidenceLevel exclusions } }
@@ -19,10 +24,14 @@ QUERY = """{
   h100: runs(first: 1, filter: {gpu: "h100"}) { totalCount nodes { digest } }
   conv: runs(first: 1, filter: {operationFamily: "conv"}) { totalCount nodes { digest } }
   reproducible: runs(first: 1, filter: {minEvidence: REPRODUCIBLE}) { totalCount nodes { digest } }
+  early: runs(first: 1, filter: {gpu: "h100", observedBefore: "2026-01-01T00:09:00Z"}) { totalCount nodes { digest } }
+  leaders(first: 9) { nodes { digest } }
+  withoutCuda: leaders(first: 1, lacking: [CUDA_VERSION]) { totalCount nodes { digest } }
+  again: impact(ref: "AGAIN") { recordsAtStake(first: 1) { totalCount nodes { leader { digest } } } }
   comparisonGroups { nodes {
     key runs(first: 0) { totalCount } leader { digest }
     ranking(first: 200) { totalCount nodes { digest } } recordHistory(first: 200) { nodes { digest } } } }
-}"""
+}""".replace("AGAIN", make.snapshot("again").digest)
 
 
 def story(generator):
@@ -57,6 +66,7 @@ def story(generator):
 class Model:
     def __init__(self, facts):
         self.held, self.snapshots, self.retracted, self.superseded = {}, {}, set(), set()
+        self.files = {fact.digest for fact in facts if isinstance(fact, SnapshotFact)}
         for fact in facts:
             if isinstance(fact, ManifestFact):
                 self.held[fact.manifest.digest] = fact.manifest
@@ -87,23 +97,30 @@ class Model:
         a, b = (self.runs[each]["timing"]["latencyNs"].get("confidence95") for each in (one, other))
         return self.value(one) == self.value(other) or bool(not native and a and b and a[0] <= b[1] and b[0] <= a[1])
 
+    def ranked(self, eligible):
+        native, ties = any("sourceNative" in self.runs[digest] for digest in eligible), []
+        for digest in sorted(eligible, key=lambda digest: (self.value(digest), digest)):
+            if not (ties and all(self.tied(digest, other, native) for other in ties[-1])):
+                ties.append([])
+            ties[-1].append(digest)
+        shown = [sorted(self.newest(tie), key=self.reproducible, reverse=True) for tie in ties]
+        return {digest: rank for rank, tie in enumerate(shown, 1) for digest in tie}
+
     def answer(self):
-        groups, ranks, listed = {}, {}, []
+        groups, ranks, listed, leaders, at_stake = {}, {}, [], [], []
+        again = make.snapshot("again").digest
         for digest, spec in self.runs.items():
             groups.setdefault((spec["workloadDigest"], spec["environmentDigest"]), []).append(digest)
         for (workload, _), members in groups.items():
             eligible = [digest for digest in members if not self.exclusions(digest)]
-            native = any("sourceNative" in self.runs[digest] for digest in eligible)
-            ties, history = [], []
-            for digest in sorted(eligible, key=lambda digest: (self.value(digest), digest)):
-                if not (ties and all(self.tied(digest, other, native) for other in ties[-1])):
-                    ties.append([])
-                ties[-1].append(digest)
-                ranks[digest] = len(ties)
+            ranks |= (ranked := self.ranked(eligible))
+            ranking, history = list(ranked), []
+            leaders += ranking[:1]
+            if list(self.ranked([each for each in eligible if again not in self.snapshots[each]]))[:1] != ranking[:1]:
+                at_stake.append({"leader": {"digest": ranking[0]}})
             for digest in reversed(self.newest(eligible)):
                 if not history or self.value(digest) < self.value(history[-1]):
                     history.append(digest)
-            ranking = [each for tie in ties for each in sorted(self.newest(tie), key=self.reproducible, reverse=True)]
             listed.append(
                 {
                     "key": workload in self.held,
@@ -114,7 +131,9 @@ class Model:
                 }
             )
         conv = {WORKLOADS[1].digest, OPERATIONS[1].digest} <= self.held.keys()
-        h100 = ENVIRONMENTS[0].digest
+        h100, b200 = (each.digest for each in ENVIRONMENTS)
+        on_h100 = {run for run, spec in self.runs.items() if h100 in self.held and spec["environmentDigest"] == h100}
+        without_cuda = [run for run in leaders if b200 not in self.held or self.runs[run]["environmentDigest"] != b200]
         return {
             "runs": {
                 "nodes": [
@@ -128,7 +147,13 @@ class Model:
                 ]
             },
             "all": {"totalCount": len(self.runs)},
-            "h100": self.first(lambda run: h100 in self.held and self.runs[run]["environmentDigest"] == h100),
+            "h100": self.first(on_h100.__contains__),
+            "early": self.first(lambda run: run in on_h100 and self.runs[run]["observedAt"] < "2026-01-01T00:09"),
+            "leaders": {"nodes": digests(leaders)},
+            "withoutCuda": {"totalCount": len(without_cuda), "nodes": digests(without_cuda[:1])},
+            "again": {"recordsAtStake": {"totalCount": len(at_stake), "nodes": at_stake[:1]}}
+            if again in self.files
+            else None,
             "conv": self.first(lambda run: conv and self.runs[run]["workloadDigest"] == WORKLOADS[1].digest),
             "reproducible": self.first(self.reproducible),
             "comparisonGroups": {"nodes": listed},
@@ -156,6 +181,8 @@ async def observed(api, as_of=None):
 @pytest.mark.parametrize("seed", range(6))
 async def test_every_position_shows_what_the_facts_before_it_imply(api, monkeypatch, seed):
     monkeypatch.setattr(summary, "PIECE_SIZE", 3)
+    monkeypatch.setattr(leader_table, "GROUPS_IN_PIECE", 1 + seed % 3)
+    monkeypatch.setattr(impact, "FEW_RUNS", 2)
     generator = random.Random(seed)
     facts, logged = story(generator), []
     while facts:
@@ -170,3 +197,4 @@ async def test_every_position_shows_what_the_facts_before_it_imply(api, monkeypa
         assert await observed(api, earlier) == Model(logged[:earlier]).answer()
     for size in range(0, len(logged), 2):
         assert await observed(api, size) == Model(logged[:size]).answer()
+    assert (await audit(api.store)).damage == []

@@ -6,6 +6,7 @@ from graph_api.store import summary
 from tests.support import records as make
 
 RANKING = "{ comparisonGroups { nodes { leader { primary { value } } ranking { nodes { rank primary { value } } } } } }"
+RANK = "query ($ref: String!) { run(ref: $ref) { rank } }"
 
 
 @pytest.fixture(autouse=True)
@@ -36,3 +37,14 @@ async def test_a_ranking_winds_back_to_a_piece_that_no_later_write_touched(api):
     size = await api.write(*make.facts(make.run(14)))
     await api.write(*make.facts(*(make.run(value) for value in range(20, 30))))
     assert await ranking(api, size) == list(enumerate([1, 2, 3, 13, 14], 1))
+
+
+async def test_a_ranking_that_a_retraction_has_replaced_is_made_once_for_all_its_pages(api):
+    size = await api.write(*make.facts(*map(make.run, range(1, 20))))
+    await api.write(make.correction("retraction", "Run", make.run(1).digest))
+    database, trips = api.store.database, []
+    for value in (19, 1, 7):
+        before = database.round_trips
+        assert await api.data(RANK, {"ref": make.run(value).digest}, as_of=size) == {"run": {"rank": value}}
+        trips.append(database.round_trips - before)
+    assert trips[0] > trips[1] == trips[2] == 1

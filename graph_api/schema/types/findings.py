@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from enum import Enum
-from functools import partial
+from functools import reduce
+from operator import or_
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import strawberry
@@ -12,9 +13,9 @@ from graph_api.policy.gaps import Gap
 from graph_api.schema.connections import PAGE_ARGUMENTS, Page, connection_type, key_after, page_size
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
-from graph_api.schema.fields import MANIFEST_COST, argument, batch, derived, link
+from graph_api.schema.fields import argument, batch, derived, link
 from graph_api.schema.loading import load_nodes
-from graph_api.schema.positions import Cursor, read_cursor
+from graph_api.schema.positions import Cursor, foreign_cursor
 from graph_api.schema.sieving import sieved_page
 from graph_api.schema.types import names
 from graph_api.schema.types.common import Node
@@ -92,10 +93,9 @@ class RunFindings:
     )
     repeats: names.Run | None = link(RUN_REPEATED, "The run that first gave this very measurement, if another did.")
     lacks: list[EvidenceGap] = derived(
-        gaps_of_run,
+        lambda run: list(gaps_of_run(run)),
         "What checking it would need, and is not held.",
         want=lambda shape, step: want_gaps(shape),
-        cost=3 * MANIFEST_COST,
     )
 
 
@@ -103,7 +103,7 @@ def _place_after(key: str | None) -> findings.Place:
     if key is None:
         return findings.START
     if len(key) != 18 or key[2] > "7":
-        read_cursor("")
+        raise foreign_cursor()
     return findings.Place(int(key[:2], 16), int(key[2:], 16))
 
 
@@ -125,8 +125,8 @@ async def _findings(roots: Sequence[Record], step: Step, context: Context) -> Va
 
 async def _leaders(roots: Sequence[Record], step: Step, context: Context) -> Values:
     lacking = context.arguments(step).get("lacking")
-    sieve = partial(leaders_lacking, context.view, lacking and {gap.value for gap in lacking})
-    return [await sieved_page(sieve, "leader", graph.RUN, "at", step, context)]
+    gaps = None if lacking is None else reduce(or_, (gap.value for gap in lacking), Gap(0))
+    return [await sieved_page(leaders_lacking(context.view, gaps), "leader", graph.RUN, step, context)]
 
 
 @strawberry.type

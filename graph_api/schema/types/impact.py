@@ -1,7 +1,6 @@
 """What rests on a node."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import strawberry
@@ -22,11 +21,11 @@ from graph_api.store.reading.shapes import Record, Shape
 
 
 async def _subjects(bases: Sequence[Basis], step: Step, context: Context) -> Values:
-    return list((await load_nodes(step, context, [(kind.label, key) for kind, key in bases])).values())
+    return list((await load_nodes(step, context, [(kind.label, key) for kind, key, _ in bases])).values())
 
 
 async def _runs(bases: Sequence[Basis], step: Step, context: Context) -> Values:
-    [(kind, key)], given, view = bases, context.arguments(step), context.view
+    [(kind, key, _)], given, view = bases, context.arguments(step), context.view
     first, wanted, after = page_size(given), filter_of(given), key_after(given, "run")
     each_run = shape_of(step, graph.RUN)
     shape = step.memo.setdefault(kind.label, Shape(kind, lists={"runs": each_run}))
@@ -41,9 +40,7 @@ async def _runs(bases: Sequence[Basis], step: Step, context: Context) -> Values:
 
 async def _records_at_stake(bases: Sequence[Basis], step: Step, context: Context) -> Values:
     [basis] = bases
-    return [
-        await sieved_page(partial(groups_at_stake, context.view, basis), "stake", graph.GROUP, "seq", step, context)
-    ]
+    return [await sieved_page(await groups_at_stake(context.view, basis), "stake", graph.GROUP, step, context)]
 
 
 @strawberry.type(description="What rests on one implementation, protocol, environment, snapshot or source.")

@@ -18,8 +18,7 @@ from graph_api.schema.types.payloads import Outcome
 from graph_api.store import graph
 from graph_api.store.acts import attesting, correcting, keys, moderating, publishing
 from graph_api.store.graph import Kind
-from graph_api.store.store import Store
-from graph_api.store.writing.writer import Done
+from graph_api.store.store import Done, Store
 
 Act = Callable[[Store, Caller, Arguments], Awaitable[Outcome]]
 

@@ -16,9 +16,8 @@ from graph_api.store.acts.inputs import MOST_TEXT, checked_text, key_named, seal
 from graph_api.store.log_key import log_origin
 from graph_api.store.projections.projection import short_hash
 from graph_api.store.statements import statement
-from graph_api.store.store import Store
+from graph_api.store.store import Done, Store
 from graph_api.store.writing.change import Entry, private_entry
-from graph_api.store.writing.writer import Done, write_one
 
 _EVIDENCE_URL = TypeAdapter(EvidenceUrl)
 
@@ -34,7 +33,7 @@ async def attest(
 ) -> Done:
     about = graph.ATTESTATION if kind in RESPONSES else graph.RUN
     digest = await key_named(await store.view(), about, subject, "subject")
-    return await write_one(store.database, unsigned_entry(caller.actor, digest, kind, text, observed_ns, evidence_url))
+    return await store.write_one(unsigned_entry(caller.actor, digest, kind, text, observed_ns, evidence_url))
 
 
 def unsigned_entry(
@@ -70,4 +69,4 @@ async def attest_signed(store: Store, caller: Caller, envelope: str, text: str |
     signed.verify_text(text, salt)
     if signed.predicate.kind == "CONTROLLED_RERUN":
         require(caller, Role.RUNNER, "A controlled rerun")
-    return await write_one(store.database, private_entry(signed_fact(signed), text=text, salt=salt))
+    return await store.write_one(private_entry(signed_fact(signed), text=text, salt=salt))

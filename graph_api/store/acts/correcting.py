@@ -6,16 +6,15 @@ from graph_api.ledger.facts import CorrectionFact, CorrectionKind, CorrectionTar
 from graph_api.policy.roles import Caller
 from graph_api.store import graph
 from graph_api.store.acts.inputs import MOST_REASON, checked_text, key_named, named
-from graph_api.store.store import Store
+from graph_api.store.store import Done, Store
 from graph_api.store.writing.change import entry_of
-from graph_api.store.writing.writer import Done, write_one
 
 
 async def correct(store: Store, caller: Caller, kind: CorrectionKind, target: str, reason: str) -> Done:
     checked_text(reason, "reason", MOST_REASON)
     found, digest = await named(await store.view(), graph.CORRECTABLE.values(), target, "target")
     fact = CorrectionFact(kind, cast(CorrectionTarget, found.label), digest, reason, author=caller.actor)
-    return await write_one(store.database, entry_of(fact))
+    return await store.write_one(entry_of(fact))
 
 
 async def supersede(store: Store, caller: Caller, run: str, by: str, reason: str) -> Done:
@@ -23,4 +22,4 @@ async def supersede(store: Store, caller: Caller, run: str, by: str, reason: str
     view = await store.view()
     older, newer = await key_named(view, graph.RUN, run, "run"), await key_named(view, graph.RUN, by, "by")
     fact = CorrectionFact("supersession", "Run", older, reason, newer, caller.actor)
-    return await write_one(store.database, entry_of(fact))
+    return await store.write_one(entry_of(fact))

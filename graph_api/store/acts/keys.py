@@ -6,25 +6,24 @@ from graph_api.policy.roles import Caller, require_owner
 from graph_api.store import graph
 from graph_api.store.acts.inputs import key_named, property_of
 from graph_api.store.log_key import log_origin
-from graph_api.store.store import Store
+from graph_api.store.store import Done, Store
 from graph_api.store.writing.change import entry_of
-from graph_api.store.writing.writer import Done, write_one
 
 
 async def register_key(store: Store, caller: Caller, public_key: str, proof: str) -> Done:
     key, origin = load_public_key(public_key), await log_origin(store)
     verify_possession(key, proof, origin=origin, actor=caller.actor)  # before it is made into a leaf
     fact = KeyFact(caller.actor, public_key_pem(key), "".join(proof.split()), origin)
-    return await write_one(store.database, entry_of(fact))
+    return await store.write_one(entry_of(fact))
 
 
 async def retire_key(store: Store, caller: Caller, ref: str) -> Done:
-    return await write_one(store.database, entry_of(KeyRetirementFact(await _own(store, caller, ref), caller.actor)))
+    return await store.write_one(entry_of(KeyRetirementFact(await _own(store, caller, ref), caller.actor)))
 
 
 async def declare_compromised(store: Store, caller: Caller, ref: str, since: int | None) -> Done:
     fact = KeyCompromiseFact(await _own(store, caller, ref), caller.actor, since or 0)
-    return await write_one(store.database, entry_of(fact))
+    return await store.write_one(entry_of(fact))
 
 
 async def _own(store: Store, caller: Caller, ref: str) -> str:

@@ -8,9 +8,8 @@ from graph_api.store import graph
 from graph_api.store.acts.inputs import MOST_REASON, MOST_TEXT, checked_text, key_named, named, property_of, sealed
 from graph_api.store.graph import Kind
 from graph_api.store.projections.projection import short_hash
-from graph_api.store.store import Store
+from graph_api.store.store import Done, Store
 from graph_api.store.writing.change import entry_of, private_entry
-from graph_api.store.writing.writer import Done, write_one
 
 MOST_CONTACT = 320
 
@@ -22,13 +21,13 @@ async def report(store: Store, caller: Caller, run: str, text: str, contact: str
     fact = ReportFact(await key_named(await store.view(), graph.RUN, run, "run"), caller.actor, text_hash, contact_hash)
     lookup = short_hash(fact.run, fact.author, text, contact)
     entry = private_entry(fact, text=text, salt=salt, contact=contact, contactSalt=contact_salt, lookup=lookup)
-    return await write_one(store.database, entry)
+    return await store.write_one(entry)
 
 
 async def resolve(store: Store, caller: Caller, ref: str, outcome: Literal["upheld", "dismissed"], reason: str) -> Done:
     checked_text(reason, "reason", MOST_REASON)
     digest = await key_named(await store.view(), graph.REPORT, ref, "report")
-    return await write_one(store.database, entry_of(ResolutionFact(digest, caller.actor, outcome, reason)))
+    return await store.write_one(entry_of(ResolutionFact(digest, caller.actor, outcome, reason)))
 
 
 async def redact(store: Store, caller: Caller, action: RedactionAction, target: str) -> tuple[Kind, Done]:
@@ -36,4 +35,4 @@ async def redact(store: Store, caller: Caller, action: RedactionAction, target: 
     kind, key = await named(view, graph.REDACTABLE.values(), target, "target")
     owner = key if kind is graph.ACTOR else await property_of(view, kind, key, "author")
     require_owner(caller, owner, "Erasing another's text or name")
-    return kind, await write_one(store.database, entry_of(RedactionFact(action, kind.label, key, caller.actor)))
+    return kind, await store.write_one(entry_of(RedactionFact(action, kind.label, key, caller.actor)))

@@ -21,6 +21,7 @@ from graph_api.store.auditing import comparing
 from graph_api.store.auditing.comparing import NODE_KINDS, Stored
 from graph_api.store.auditing.damage import Damage, differences
 from graph_api.store.auditing.deriving import settle_runs
+from graph_api.store.auditing.leaders import leader_pieces_of
 from graph_api.store.auditing.people import settle_claims
 from graph_api.store.auditing.replay import replay
 from graph_api.store.auditing.scratch import Scratch
@@ -147,6 +148,7 @@ class _Audit:
             done += len(stored.keys)
             self.progress("Comparing the graph", done, self.report.nodes.total())
         suspect(graph.TALLY, tallies_of(self.scratch))
+        suspect(graph.LEADER_PIECE, leader_pieces_of(self.scratch))
         for kind in NODE_KINDS:
             async for keys in comparing.stored_keys(self.database, kind):
                 if kind is graph.RANKING_PIECE:

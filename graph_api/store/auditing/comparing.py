@@ -1,11 +1,11 @@
 """Compares stored nodes, with all their properties and relationships, with those of the scratch graph."""
 
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from graph_api.store import graph
-from graph_api.store.auditing import summaries
+from graph_api.store.auditing import leaders, summaries
 from graph_api.store.auditing.damage import Damage, differences, shown
 from graph_api.store.auditing.scratch import EDGES, PAGE, Scratch
 from graph_api.store.database import Database, Rows
@@ -129,15 +129,23 @@ def group_of_piece(key: str) -> str:
     return key.rpartition(":")[0]
 
 
-def _tallies(scratch: Scratch, stored: Stored, found: _Found, size: int) -> _Problems:
-    cells = summaries.tallies_of(scratch)
-    for key in stored.keys:
-        properties, edges = found.get(key, (None, []))
-        if key in cells:
-            yield from ((key, problem) for problem in summaries.tally_problems(scratch, cells[key], properties, size))
-            yield from ((key, problem) for problem in _edge_problems([], edges))
-        elif properties:
-            yield key, _NOT_IN_LOG
+def _bookkeeping(
+    expected: Callable[[Scratch], Mapping[str, Any]],
+    problems: Callable[[Scratch, Any, Properties | None, int], Iterator[str]],
+) -> Callable[[Scratch, Stored, _Found, int], _Problems]:
+    """For derived nodes that the scratch graph does not hold. `expected` has what `problems` needs of each."""
+
+    def check(scratch: Scratch, stored: Stored, found: _Found, size: int) -> _Problems:
+        wanted = expected(scratch)
+        for key in stored.keys:
+            properties, edges = found.get(key, (None, []))
+            if key in wanted:
+                yield from ((key, problem) for problem in problems(scratch, wanted[key], properties, size))
+                yield from ((key, problem) for problem in _edge_problems([], edges))
+            elif properties:
+                yield key, _NOT_IN_LOG
+
+    return check
 
 
 def _partly_private(scratch: Scratch, stored: Stored, found: _Found, size: int) -> _Problems:
@@ -152,6 +160,7 @@ def _partly_private(scratch: Scratch, stored: Stored, found: _Found, size: int) 
 _CHECKS = {
     graph.GROUP: _groups,
     graph.RANKING_PIECE: _pieces,
-    graph.TALLY: _tallies,
+    graph.TALLY: _bookkeeping(summaries.tallies_of, summaries.tally_problems),
+    graph.LEADER_PIECE: _bookkeeping(leaders.leader_pieces_of, leaders.leader_piece_problems),
     **{graph.KINDS[label]: _partly_private for label in PRIVATE_PROPERTIES},
 }

@@ -12,7 +12,7 @@ from graph_api.store.projections.marks import Sighting, repeat_marks
 from graph_api.store.summary import MEMBER_PROPERTIES
 from graph_api.store.writing.draft import Node
 from graph_api.store.writing.records import give_keys
-from graph_api.store.writing.runs import RunLinks, cell_of, derived, find_linked, sighting_of
+from graph_api.store.writing.runs import NOT_YET, RunLinks, derived, find_linked, footing_of, sighting_of, stays_of
 
 _LINKS = (graph.RUN_IMPLEMENTATION, graph.RUN_WORKLOAD, graph.RUN_PROTOCOL, graph.RUN_ENVIRONMENT)
 
@@ -36,12 +36,16 @@ async def derive(scratch: Scratch, nodes: Sequence[Node]) -> None:
     await find_linked(scratch, [links for _, links in runs])
     await scratch.find(graph.GROUP, [run["group"] for run in nodes])
     for run, links in runs:
+        run.properties.setdefault("source", None)
         scratch.set(run, derived(scratch, run, links))
     groups = {run["group"]: (links.workload, links.protocol, links.environment) for run, links in runs}
     keyless = [(key, *ends) for key, ends in groups.items() if scratch.held(graph.GROUP, key)["key"] is None]
     give_keys(scratch, keyless)
     rows = [_row(scratch, run, links) for run, links in runs]
-    scratch.sql.executemany("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    scratch.sql.executemany("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    numbered = [(scratch.held(graph.GROUP, key)["seq"], key) for key in groups]
+    scratch.sql.executemany("INSERT OR IGNORE INTO groups VALUES (?, ?)", numbered)
+    _note_stays(scratch, runs)
     await scratch.flush()
 
 
@@ -60,6 +64,20 @@ async def settle_runs(scratch: Scratch, first_round: int) -> None:
     scratch.sql.execute("DELETE FROM revised")
 
 
+def _note_stays(scratch: Scratch, runs: Sequence[tuple[Node, RunLinks]]) -> None:
+    scratch.sql.executemany("DELETE FROM stays WHERE run = ?", [(run["at"],) for run, _ in runs])
+    stays = []
+    for run, links in runs:
+        moves = stays_of(run, links)
+        ends = [since for since, _ in moves[1:]] + [NOT_YET]
+        stays += [(run["at"], since, until, cell) for (since, cell), until in zip(moves, ends, strict=True)]
+    keys = {cell: cell.key for cell in {cell for *_, cell in stays}}
+    scratch.sql.executemany(
+        "INSERT OR IGNORE INTO tallies VALUES (?, ?)", [(key, marshal.dumps(tuple(cell))) for cell, key in keys.items()]
+    )
+    scratch.sql.executemany("INSERT INTO stays VALUES (?, ?, ?, ?)", [(*stay, keys[cell]) for *stay, cell in stays])
+
+
 def _links_of(run: Node) -> RunLinks:
     ends = {edge[0]: edge[2] for edge in run[EDGES]}
     implementation, workload, protocol, environment = [ends[link.type] for link in _LINKS]
@@ -72,7 +90,8 @@ def _row(scratch: Scratch, run: Node, links: RunLinks) -> tuple[Any, ...]:
     below += [scratch.held(graph.SNAPSHOT, snapshot) for _, snapshot in links.origins]
     if operation := scratch.held(graph.WORKLOAD, links.workload)["operation"]:
         below.append(scratch.held(graph.OPERATION, operation))
-    run.properties.setdefault("source", None)
+    implementation, _, _, environment, *_ = below
+    settled_at = max(implementation["heldAt"] or 0, environment["heldAt"] or 0, *(at for at, _ in links.origins))
     return (
         run["at"],
         scratch.round,
@@ -80,9 +99,7 @@ def _row(scratch: Scratch, run: Node, links: RunLinks) -> tuple[Any, ...]:
         run["group"],
         orjson.dumps([node["at"] for node in (run, *below)]).decode(),
         marshal.dumps([run[name] for name in MEMBER_PROPERTIES]),
-        run["lane"],
-        orjson.dumps(tuple(cell_of(run, links))).decode(),
-        run["familySince"] or run["at"],
+        marshal.dumps((settled_at, tuple(footing_of(scratch, run, links)))),
         run["fingerprint"],
         None if run["fingerprint"] is None else sighting_of(scratch, run, links).since,
     )

@@ -27,13 +27,15 @@ PRAGMA cache_size = -65536;
 CREATE TABLE nodes (label, key, data, UNIQUE (label, key));
 CREATE TABLE revised (at INTEGER PRIMARY KEY, round);
 CREATE TABLE runs (
-  at INTEGER PRIMARY KEY, round, digest, "group", rests_on, member, lane, cell, family_since, fingerprint, sighted_at
+  at INTEGER PRIMARY KEY, round, digest, "group", rests_on, member, footing, fingerprint, sighted_at
 );
 CREATE INDEX runs_by_round ON runs (round);
 CREATE INDEX runs_by_group ON runs ("group");
-CREATE INDEX runs_by_lane ON runs (lane, family_since);
-CREATE INDEX runs_by_cell ON runs (cell, family_since);
 CREATE INDEX runs_by_fingerprint ON runs (fingerprint, sighted_at);
+CREATE TABLE stays (run, since, until, tally, PRIMARY KEY (run, since)) WITHOUT ROWID;
+CREATE INDEX stays_by_tally ON stays (tally, since, until);
+CREATE TABLE tallies (id PRIMARY KEY, cell);
+CREATE TABLE groups (seq INTEGER PRIMARY KEY, id);
 CREATE TABLE claims (digest PRIMARY KEY, subject, kind, key, unsettled);
 CREATE INDEX claims_by_subject ON claims (subject, kind);
 CREATE TABLE places (sequence PRIMARY KEY, last);

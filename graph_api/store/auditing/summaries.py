@@ -9,19 +9,17 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
-import orjson
-
 from graph_api.policy.ranking import Member, record_history, ties
 from graph_api.policy.states import STATES
 from graph_api.store.auditing.damage import differences, shown
 from graph_api.store.auditing.scratch import Scratch
-from graph_api.store.projections.projection import Properties, short_hash
+from graph_api.store.projections.projection import Properties
 from graph_api.store.summary import MEMBER_PROPERTIES, TOP_RUNS, Summary, member_of, piece_id, stamp_of, unpack_members
 from graph_api.store.writing.change import Cell
 
 GROUP_SUMMARIES = ("summary", "records", "top", "runCount")
 
-_UNREADABLE = (struct.error, TypeError, ValueError, LookupError)
+UNREADABLE = (struct.error, TypeError, ValueError, LookupError)
 
 
 def runs_of_group(scratch: Scratch, group: str) -> list[Properties]:
@@ -30,22 +28,26 @@ def runs_of_group(scratch: Scratch, group: str) -> list[Properties]:
     return [dict(zip(MEMBER_PROPERTIES, marshal.loads(values), strict=True)) for (values,) in rows]
 
 
+def members_now(runs: Sequence[Properties]) -> list[Member]:
+    return [member for run in runs if (member := member_of(run, run["states"][-1] % STATES))]
+
+
 def group_problems(
     group: Properties, pieces: Sequence[Properties], runs: Sequence[Properties], size: int
 ) -> Iterator[str]:
     yield from _count_problems(group.get("runCount"), lambda before: sum(run["at"] < before for run in runs), size)
-    members = [member for run in runs if (member := member_of(run, run["states"][-1] % STATES))]
+    members = members_now(runs)
     revised_at = max((run["states"][-1] // STATES for run in runs if len(run["states"]) > 1), default=-1)
     try:
         yield from _ranking_problems(group, pieces, members, range(revised_at, size))
-    except _UNREADABLE:
+    except UNREADABLE:
         yield "its stored ranking is unreadable, or lacks a piece"
     try:
         records = record_history(members)
         since = max([revised_at, *(record.run for record in records)])
         if unpack_members(group["records"]) != records or not since <= stamp_of(group["records"]) < size:
             yield "its stored record history is not what the log gives"
-    except _UNREADABLE:
+    except UNREADABLE:
         yield "its stored record history is unreadable"
 
 
@@ -90,17 +92,14 @@ def _ranking_problems(
 
 
 def tallies_of(scratch: Scratch) -> dict[str, Cell]:
-    """Those that may exist. A run is counted without a family until that is known."""
-    cells = [Cell(*orjson.loads(cell)) for (cell,) in scratch.sql.execute("SELECT DISTINCT cell FROM runs")]
-    cells += [cell._replace(family=None) for cell in cells]
-    return {short_hash(cell.lane, cell.family): cell for cell in cells}
+    query = "SELECT id, cell FROM tallies WHERE EXISTS (SELECT 1 FROM stays WHERE tally = id)"
+    return {key: Cell(*marshal.loads(cell)) for key, cell in scratch.sql.execute(query)}
 
 
 def tally_problems(scratch: Scratch, cell: Cell, stored: Properties | None, size: int) -> Iterator[str]:
-    count_before = partial(_runs_in_cell, scratch, cell)
+    count_before = partial(_runs_in_tally, scratch, cell.key)
     if stored is None:
-        if runs := count_before(size):
-            yield f"it is missing, and the log gives it {runs} runs"
+        yield f"it is missing, and the log gives it {count_before(size)} runs"
         return
     own = {name: stored.get(name) for name in ("id", "at", "runCount")}
     yield from differences(cell._asdict() | own, stored)
@@ -109,12 +108,10 @@ def tally_problems(scratch: Scratch, cell: Cell, stored: Properties | None, size
         yield f"`at` is {shown(own['at'])}, which is after its first run"
 
 
-def _runs_in_cell(scratch: Scratch, cell: Cell, size: int) -> int:
-    if cell.family is None:
-        query, value = "lane = ?1 AND at < ?2 AND family_since >= ?2", cell.lane
-    else:
-        query, value = "cell = ?1 AND family_since < ?2", orjson.dumps(tuple(cell)).decode()
-    [(count,)] = scratch.sql.execute(f"SELECT count(*) FROM runs WHERE {query}", (value, size))
+def _runs_in_tally(scratch: Scratch, key: str, size: int) -> int:
+    [(count,)] = scratch.sql.execute(
+        "SELECT count(*) FROM stays WHERE tally = ?1 AND since < ?2 AND until >= ?2", (key, size)
+    )
     return int(count)
 
 
@@ -126,7 +123,7 @@ def _count_problems(stored: Any, count_before: Callable[[int], int], size: int) 
             and count_before(size) == count == count_before(end)
             and count_before(previous_end) == previous == count_before(start)
         )
-    except _UNREADABLE:
+    except UNREADABLE:
         right = False
     if not right:
         yield f"`runCount` is {shown(stored)}, which does not fit the log's {count_before(size)} runs"

@@ -10,6 +10,7 @@ from graph_api.ledger.facts import Fact, ManifestFact, Origin, SnapshotFact, Sou
 from graph_api.policy.comparison import correctness_key
 from graph_api.policy.evidence import has_raw_evidence, has_source
 from graph_api.policy.findings import contradiction
+from graph_api.policy.gaps import shown_by_environment, shown_by_implementation, shown_by_run
 from graph_api.policy.gpu import gpu_of
 from graph_api.policy.measurement import metric_key, primary_measurement
 from graph_api.policy.repeats import code_key, numbers_key
@@ -19,8 +20,9 @@ from graph_api.store.graph import Kind
 from graph_api.store.projections.projection import Edge, Projection, Properties, edge, short_hash
 from graph_api.times import micros_of
 
-_YEAR_ONE = -micros_of("0001-01-01T00:00:00Z")
+POSITION_DIGITS = 10
 
+_YEAR_ONE = -micros_of("0001-01-01T00:00:00Z")
 
 _repeated_hash = lru_cache(maxsize=4096)(short_hash)
 
@@ -30,8 +32,12 @@ def time_key(micros: int) -> str:
     return f"{max(micros + _YEAR_ONE, 0):015x}"
 
 
+def position_key(at: int) -> str:
+    return f"{at:0{POSITION_DIGITS}x}"
+
+
 def order_key(observed: int, at: int) -> str:
-    return f"{time_key(observed)}{at:010x}"
+    return time_key(observed) + position_key(at)
 
 
 def url_key(url: str) -> str:
@@ -167,6 +173,7 @@ def _run(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
         "source": source,
         "sourceNative": "sourceNative" in spec,
         "rawEvidence": has_raw_evidence(spec),
+        "shows": shown_by_run(spec) or None,
         "metric": primary and primary.metric,
         "statistic": primary and primary.statistic,
         "unit": primary and primary.unit,
@@ -196,6 +203,7 @@ def _implementation(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars
         "revision": revision.get("commit") or revision.get("version"),
         "license": licensing.get("concluded") or licensing.get("declared"),
         "hasSource": has_source(spec),
+        "shows": shown_by_implementation(spec) or None,
         "operation": spec["operation"]["specDigest"],
         "codeKey": code_key(spec),
         "names": search_names(fact.manifest.metadata.get("title") or fact.manifest.metadata["name"]),
@@ -230,7 +238,8 @@ def _project(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
 
 def _environment(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
     gpu = project_gpu(spec)
-    return {"gpu": gpu.properties["modelKey"], "gpuName": gpu.key}, [edge(graph.ENVIRONMENT_GPU, gpu.key)]
+    properties = {"gpu": gpu.properties["modelKey"], "gpuName": gpu.key, "shows": shown_by_environment(spec) or None}
+    return properties, [edge(graph.ENVIRONMENT_GPU, gpu.key)]
 
 
 _PARTICULARS: dict[Kind, Callable[[ManifestFact, Mapping[str, Any]], _Particulars]] = {

@@ -34,7 +34,7 @@ async def _cells(view: View, wanted: RunFilter) -> list[list[Any]]:
     tallies, runs = ways_to_count(wanted)
 
     async def read(name: str, match: str) -> list[list[Any]]:
-        parameters = wanted.conditions() | wanted.bounds()
+        parameters = wanted.for_counting(view.size)
         text = statement(f"search/{name}", match=match)
         cells: list[list[Any]] = (await totals(view, None, [None], text, parameters, "collect(cell)"))[None]
         return cells

@@ -1,17 +1,23 @@
 """The groups whose leader would change without the runs that rest on one node."""
 
-from collections.abc import AsyncIterator, Collection, Sequence
+from collections.abc import Collection, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from graph_api.policy.ranking import ties
 from graph_api.store import graph
 from graph_api.store.graph import Kind
-from graph_api.store.reading.leaders import GROUPS_AT_ONCE, leaders_of
+from graph_api.store.leader_table import Footing
+from graph_api.store.reading.leaders import leaders_of
 from graph_api.store.reading.rankings import members_of
 from graph_api.store.reading.refs import by_ref_if_any, only_match
+from graph_api.store.reading.runs import NO_FILTER, count_runs
 from graph_api.store.reading.shapes import SORT_KEY, Shape
+from graph_api.store.reading.sieves import AllGroups, FewGroups, Sieve
 from graph_api.store.reading.view import View, by_keys
 from graph_api.store.statements import statement
+
+FEW_RUNS = 1000  # are quicker to walk than the table of leaders is to read
 
 _RESTS = {
     graph.SOURCE: "MATCH (run)-[:REPORTED_BY]->(node) WHERE run.at < $at",
@@ -20,9 +26,7 @@ _RESTS = {
     graph.ENVIRONMENT: "MATCH (run)-[:IN]->(node) WHERE run.at < $at",
     graph.SNAPSHOT: "MATCH (run)-[origin:READ_FROM]->(node) WHERE origin.at < $at",
 }
-# Whole groups rest on these, so their runs need not be walked.
-_GROUP_LINKS = {graph.PROTOCOL: graph.GROUP_PROTOCOL, graph.ENVIRONMENT: graph.GROUP_ENVIRONMENT}
-_ROOT = Shape(None, lists={kind: Shape(kind) for kind in _RESTS})
+_ROOT = Shape(None, lists={kind: Shape(kind, {"at"}) for kind in _RESTS})
 
 
 class Basis(NamedTuple):
@@ -30,31 +34,36 @@ class Basis(NamedTuple):
 
     kind: Kind
     key: str
+    at: int
 
 
 async def basis_of(view: View, ref: str) -> Basis | None:
     seeks = [by_keys(kind, [ref.strip()]) if kind is graph.SOURCE else by_ref_if_any(kind, ref) for kind in _RESTS]
     found = await view.fetch(_ROOT, seeks)
     match = only_match([record | {"kind": kind} for kind in _RESTS for record in found.get(kind, ())], ref)
-    return Basis(match["kind"], match[SORT_KEY]) if match else None
+    return Basis(match["kind"], match[SORT_KEY], match["at"]) if match else None
 
 
-async def groups_at_stake(view: View, basis: Basis, after: int) -> AsyncIterator[list[tuple[int, int]]]:
-    """In order, a stretch at a time. Each is given by its `seq`, both as its place in the list and as its key."""
-    if link := _GROUP_LINKS.get(basis.kind):
-        reach = f"MATCH (node)<-[:{link.type}]-(group)"
-    else:
-        reach = f"{_RESTS[basis.kind]}\nMATCH (run)-[:COMPARED_IN]->(group)"
-    text = statement("impact/groups", label=basis.kind.label, key=basis.kind.key, reach=reach)
-    [[groups]] = await view.rows(text, key=basis.key)
-    groups = sorted(group for group in groups if group[0] > after)
-    for start in range(0, len(groups), GROUPS_AT_ONCE):
-        stretch = groups[start : start + GROUPS_AT_ONCE]
-        changing = await _changing_hands(view, basis, [key for _, key in stretch])
-        yield [(seq, seq) for seq, key in stretch if key in changing]
+async def groups_at_stake(view: View, basis: Basis) -> Sieve:
+    kind, key, _ = basis
+    check = partial(_changing_hands, view, basis)
+    if kind is not graph.IMPLEMENTATION and (await count_runs(view, kind, [key], NO_FILTER))[key] > FEW_RUNS:
+        return AllGroups(view, partial(_at_stake, basis), check)
+    text = statement("impact/groups", label=kind.label, key=kind.key, rests=_RESTS[kind])
+    [[groups]] = await view.rows(text, key=key)
+    return FewGroups(view, sorted(groups), check)
 
 
-async def _changing_hands(view: View, basis: Basis, groups: Sequence[str]) -> set[str]:
+def _at_stake(basis: Basis, footing: Footing) -> bool | None:
+    if basis.kind is graph.PROTOCOL:
+        return footing.protocol == basis.at
+    if basis.kind is graph.ENVIRONMENT:
+        return footing.environment == basis.at
+    rests = footing.source == basis.key if basis.kind is graph.SOURCE else basis.at in footing.snapshots
+    return rests or (None if footing.rivalled else False)
+
+
+async def _changing_hands(view: View, basis: Basis, groups: Sequence[str]) -> dict[str, int]:
     leaders = await leaders_of(view, groups)
     gone = await _resting(view, basis, leaders.values())
     changing = {group for group, leader in leaders.items() if leader in gone}
@@ -69,7 +78,7 @@ async def _changing_hands(view: View, basis: Basis, groups: Sequence[str]) -> se
         left = [member for member in everyone if member.run not in gone]
         if ties(left, source_native=any(member.source_native for member in left))[0][0].run != leaders[group]:
             changing.add(group)
-    return changing
+    return {group: leaders[group] for group in changing}
 
 
 async def _resting(view: View, basis: Basis, runs: Collection[int]) -> set[int]:

@@ -1,36 +1,28 @@
-"""The leaders of all groups, and what each lacks."""
+"""The leaders of groups, and what each lacks."""
 
-from collections.abc import AsyncIterator, Collection
+from collections.abc import Collection, Mapping, Sequence
 
-import orjson
-
-from graph_api.policy.gaps import Gap, gaps_of
+from graph_api.policy.gaps import Gap, gaps_left
 from graph_api.store import graph
 from graph_api.store.reading.rankings import rankings_of
 from graph_api.store.reading.runs import NO_FILTER
 from graph_api.store.reading.shapes import Record, Shape
+from graph_api.store.reading.sieves import AllGroups, Sieve
 from graph_api.store.reading.view import View
-from graph_api.store.statements import statement
-
-GROUPS_AT_ONCE = 500
 
 
 def want_gaps(shape: Shape) -> Shape:
     for each in (shape, shape.linked(graph.RUN_IMPLEMENTATION), shape.linked(graph.RUN_ENVIRONMENT)):
-        each.properties.add("manifest")
+        each.properties.add("shows")
     return shape
 
 
-_WITH_MANIFESTS = want_gaps(Shape(graph.RUN))
+_WITH_GAPS = want_gaps(Shape(graph.RUN))
 
 
-def gaps_of_run(run: Record) -> list[Gap]:
+def gaps_of_run(run: Record) -> Gap:
     """Of a run that was read with `want_gaps`."""
-    own, implementation, environment = (
-        each["manifest"] and orjson.loads(each["manifest"])["spec"]
-        for each in (run, run[graph.RUN_IMPLEMENTATION], run[graph.RUN_ENVIRONMENT])
-    )
-    return gaps_of(own, implementation, environment)
+    return Gap(gaps_left(run["shows"], run[graph.RUN_IMPLEMENTATION]["shows"], run[graph.RUN_ENVIRONMENT]["shows"]))
 
 
 async def leaders_of(view: View, groups: Collection[str]) -> dict[str, int]:
@@ -39,13 +31,15 @@ async def leaders_of(view: View, groups: Collection[str]) -> dict[str, int]:
     return {group: ranked.runs[0] for group, ranked in rankings.items() if ranked.runs}
 
 
-async def leaders_lacking(view: View, gaps: Collection[Gap] | None, after: int) -> AsyncIterator[list[tuple[int, int]]]:
-    """The `seq` of each group whose leader has one of these gaps, and that leader's position. None takes all."""
-    while groups := await view.rows(statement("findings/groups_after"), after=after, limit=GROUPS_AT_ONCE):
-        leaders = await leaders_of(view, [key for _, key in groups])
-        found = [(seq, leaders[key]) for seq, key in groups if key in leaders]
-        if gaps is not None:
-            runs = await view.load(_WITH_MANIFESTS, leaders.values(), by="at")
-            found = [(seq, at) for seq, at in found if not set(gaps).isdisjoint(gaps_of_run(runs[at]))]
-        yield found
-        after = groups[-1][0]
+def leaders_lacking(view: View, gaps: Gap | None) -> Sieve:
+    """Those that have one of these gaps. None takes all."""
+    if gaps is None:
+        return AllGroups(view, lambda footing: True, lambda groups: leaders_of(view, groups))
+
+    async def check(groups: Sequence[str]) -> Mapping[str, int]:
+        leaders = await leaders_of(view, groups)
+        runs = await view.load(_WITH_GAPS, leaders.values(), by="at")
+        return {group: at for group, at in leaders.items() if gaps & gaps_of_run(runs[at])}
+
+    wanted = gaps.value
+    return AllGroups(view, lambda footing: bool(footing.gaps & wanted), check)

@@ -4,6 +4,7 @@ A summary that no write has touched since the position is used as it is. One tha
 piece by piece. Any other is made afresh from the group's members, by the same rule.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from graph_api.policy.ranking import Member, gap, record_history
 from graph_api.policy.states import state_before
 from graph_api.store import graph
 from graph_api.store.reading.runs import NO_FILTER, RunFilter, aggregate_runs
-from graph_api.store.reading.shapes import Record, Seek
+from graph_api.store.reading.shapes import SORT_KEY, Record, Seek, Shape
 from graph_api.store.reading.view import View
 from graph_api.store.statements import statement
 from graph_api.store.summary import (
@@ -28,6 +29,8 @@ from graph_api.store.summary import (
 )
 
 RANK_PROPERTIES = ("group", "at", "value", "unit")
+
+_PLACES, _DATA = Shape(graph.RANKING_PIECE, {"places"}), Shape(graph.RANKING_PIECE, {"data"})
 
 _Wanted = Callable[[str, Summary], Iterable[Piece]]
 
@@ -48,14 +51,18 @@ async def ranks_of(view: View, runs: Sequence[Record]) -> list[int | None]:
         return summary.index_for(score_of(run["value"], run["unit"])) if run["value"] is not None else 0
 
     def holding(group: str, summary: Summary) -> set[Piece]:
-        return {summary.pieces[index_of(run, summary)] for run in runs if run["group"] == group}
+        return {summary.pieces[index_of(run, summary)] for run in others[group]}
 
     def rank_of(run: Record, summary: Summary) -> int | None:
         return summary.rank_of(run["at"], index_of(run, summary)) if summary.pieces else None
 
     size, stored, groups = view.size, view.stored_summaries, {run["group"] for run in runs}
     plain = {group: data for group in groups if (data := stored.get(group)) and tells_ranks(data, size)}
-    summaries = await summaries_of(view, groups.difference(plain), holding)
+    others = defaultdict(list)
+    for run in runs:
+        if run["group"] not in plain:
+            others[run["group"]].append(run)
+    summaries = await summaries_of(view, others, holding)
     return [
         rank_in(data, run["at"]) if (data := plain.get(run["group"])) else rank_of(run, summaries[run["group"]])
         for run in runs
@@ -97,7 +104,7 @@ async def record_histories_of(view: View, stored: Mapping[str, bytes | None]) ->
 async def summaries_of(view: View, groups: Collection[str], wanted: _Wanted | None = None) -> Mapping[str, Summary]:
     """Each group's summary at the view's position. `wanted` names the pieces of a large one that will be read."""
     summaries = view.summaries
-    missing = [group for group in groups if group not in summaries]
+    missing = [group for group in groups if group not in summaries and not view.recall_ranking(group)]
     if unread := [group for group in missing if group not in view.stored_summaries]:
         await _read_summaries(view, unread)
     overtaken = []
@@ -157,13 +164,13 @@ async def _wind_back(view: View, groups: list[str]) -> None:
         await _load_pieces(view, usable, lambda group, each: each.pieces_to_change([], arrivals[group]), members=True)
     )
     for group in usable:
-        summaries[group] = summaries[group].changed([], arrivals[group], size - 1)
+        view.keep_ranking(group, summaries[group].changed([], arrivals[group], size - 1))
     await _rebuild(view, [group for group in groups if group not in usable])
 
 
 async def _rebuild(view: View, groups: Collection[str]) -> None:
     for group, members in (await members_of(view, groups)).items():
-        view.summaries[group] = Summary().changed(members, [], view.size - 1)
+        view.keep_ranking(group, Summary().changed(members, [], view.size - 1))
 
 
 async def _load_pieces(view: View, groups: Iterable[str], wanted: _Wanted, *, members: bool) -> list[str]:
@@ -176,8 +183,9 @@ async def _load_pieces(view: View, groups: Iterable[str], wanted: _Wanted, *, me
     }
     if not lacking:
         return []
-    [[stored]] = await view.rows(statement("reads/ranking_pieces"), ids=list(lacking), members=members)
-    found = dict(stored)
+    shape, part = (_DATA, "data") if members else (_PLACES, "places")
+    stored = await view.listed(shape, Seek(statement("lists/ranking_pieces"), "id", {"ids": list(lacking)}))
+    found = {piece[SORT_KEY]: piece[part] for piece in stored}
     failed = [
         group for key, (group, piece) in lacking.items() if not view.summaries[group].with_piece(piece, found.get(key))
     ]

@@ -4,8 +4,11 @@ import asyncio
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from cachetools import LRUCache
+
 from graph_api.store.database import Database, Member, Rows
 from graph_api.store.statements import statement
+from graph_api.store.summary import Summary
 
 _Key = tuple[str, tuple[tuple[str, int], ...]]  # a statement and its limits
 
@@ -30,10 +33,12 @@ class _Queue:
 
 
 class Reader:
-    def __init__(self, database: Database, timeout: float) -> None:
+    def __init__(self, database: Database, timeout: float, cache_bytes: int) -> None:
         self.database = database
         self.timeout = timeout
         self.latest = Head(-1, -1)  # the last one seen; it may be stale, so it only ever decides what to try
+        # Rankings that later writes have replaced, by group, log size and epoch, so that paging makes each only once.
+        self.past_rankings: LRUCache[tuple[str, int, int], Summary] = LRUCache(cache_bytes, lambda each: each.weight)
         self._queues: dict[_Key, _Queue] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._head_waiters: list[asyncio.Future[Head]] = []

@@ -1,16 +1,17 @@
 """Lists of runs, newest observation first: picks the index that serves a filter, and counts without reading runs."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from graph_api.policy.evidence import VERIFIED
 from graph_api.policy.gpu import gpu_named
 from graph_api.policy.states import EVIDENCE, STATES
 from graph_api.store import graph
 from graph_api.store.counts import total_before
 from graph_api.store.graph import Kind
-from graph_api.store.projections.records import time_key, url_key
+from graph_api.store.projections.records import POSITION_DIGITS, position_key, time_key, url_key
 from graph_api.store.reading.lists import totals
 from graph_api.store.reading.shapes import Seek
 from graph_api.store.reading.view import View
@@ -27,6 +28,7 @@ _CONDITIONS = {
     "source": "node.source = $source",
     "status": "node.status = $status",
     "evidence": f"last([state IN node.states WHERE state < at * {STATES}]) % {EVIDENCE + 1} >= $evidence",
+    "verified": "node.verified = $verified",
     "project": "EXISTS { MATCH (node)-[:OF]->(part)-[:PART_OF]->(:Project {slug: $project}) WHERE part.heldAt < at }",
     "externalId": _ORIGIN.format("externalId"),
     "urlKey": _ORIGIN.format("urlKey"),
@@ -50,7 +52,10 @@ _TALLY_CONDITIONS = {
     "family": "tally.family = $family",
     "source": "tally.source = $source",
     "status": "tally.status = $status",
+    "evidence": "tally.evidence >= $evidence",
+    "verified": f"tally.evidence >= {VERIFIED}",
 }
+_SETTLED_BY_LANE = frozenset({"gpu", "source", "status"})
 _TALLY_UNDER_PARENT = {
     None: "tally.id IS NOT NULL",
     graph.PROTOCOL: "tally.protocol = parent.digest",
@@ -114,6 +119,7 @@ class RunFilter:
             "family": self.family,
             "status": self.status,
             "evidence": self.min_evidence or None,
+            "verified": (self.min_evidence or 0) >= VERIFIED or None,  # implied, and has a narrower index
         }
         return {name: value for name, value in given.items() if value is not None}
 
@@ -123,6 +129,9 @@ class RunFilter:
             "low": "" if self.observed_after is None else time_key(self.observed_after + 1),
             "high": min(high, after),
         }
+
+    def for_counting(self, size: int) -> dict[str, Any]:
+        return self.conditions() | self.bounds() | {"position": position_key(size)}
 
 
 NO_FILTER = RunFilter()
@@ -154,9 +163,8 @@ async def count_runs(
 async def aggregate_runs(
     view: View, parent: Kind | None, keys: Collection[str | None], wanted: RunFilter, total: str
 ) -> dict[Any, Any]:
-    conditions = wanted.conditions()
-    match = _matching(parent, frozenset(conditions), paged=False)
-    return await totals(view, parent, keys, match, conditions | wanted.bounds(), total)
+    match = _matching(parent, frozenset(wanted.conditions()), paged=False)
+    return await totals(view, parent, keys, match, wanted.for_counting(view.size), total)
 
 
 def ways_to_count(wanted: RunFilter) -> tuple[str | None, str]:
@@ -202,9 +210,12 @@ def _stored_counts(parent: Kind | None, names: frozenset[str]) -> str | None:
 @lru_cache(maxsize=1024)
 def _matching(parent: Kind | None, names: frozenset[str], *, paged: bool) -> str:
     # With the bound on the left, the planner would seek by the other bound alone.
-    conditions = ["node.order >= $low AND node.order < $high", *(_CONDITIONS[name] for name in sorted(names))]
+    in_range = "node.order >= $low AND node.order < $high"
+    # The index holds the position too, and a count that opens no run is ten times as quick.
+    visible = "node.at < at" if paged else f"right(node.order, {POSITION_DIGITS}) < $position"
+    conditions = [in_range, *(_CONDITIONS[name] for name in sorted(names))]
     if not names & {"gpu", "family"}:  # theirs include it
-        conditions.append("node.at < at")
+        conditions.append(visible)
     if parent in _UNDER_PARENT:
         conditions.append(_UNDER_PARENT[parent])
 
@@ -212,25 +223,32 @@ def _matching(parent: Kind | None, names: frozenset[str], *, paged: bool) -> str
         order = ", ".join(f"node.{name} DESC" for name in (*index, "order"))
         return f"\nWITH node ORDER BY {order} LIMIT $limit" if paged else ""
 
-    def in_order(*index: str, equal_to: str | None = None) -> str:
-        where = " AND ".join([f"node.{index[0]} = {equal_to}", *conditions] if equal_to else conditions)
+    def in_order(*index: str, equal_to: str | None = None, meeting: Sequence[str] = conditions) -> str:
+        where = " AND ".join([f"node.{index[0]} = {equal_to}", *meeting] if equal_to else meeting)
         return statement("lists/runs_in_order", index=", ".join((*index, "order")), conditions=where) + newest(*index)
 
-    def merged(ranges: str, index: str, value: str) -> str:
-        return statement("lists/runs_merged", ranges=ranges, runs=in_order(index, equal_to=value)) + newest()
+    def merged(ranges: str, runs: str) -> str:
+        return statement("lists/runs_merged", ranges=ranges, runs=runs) + newest()
+
+    def by_lane() -> str:
+        tallies = _tallies(parent if parent in _TALLY_UNDER_PARENT else None, names & _SETTLED_BY_LANE)
+        settled = parent in _TALLY_UNDER_PARENT and names <= _SETTLED_BY_LANE
+        runs = in_order("lane", equal_to="lane", meeting=[in_range, visible] if settled else conditions)
+        return merged(f"{tallies}\nWITH DISTINCT tally.lane AS lane{carried}", runs)
 
     def indexed() -> str:
         if parent in _WORKLOADS_OF_PARENT:
-            return merged(_WORKLOADS_OF_PARENT[parent], "workloadAt", "workload.at")
+            return merged(_WORKLOADS_OF_PARENT[parent], in_order("workloadAt", equal_to="workload.at"))
         if parent is graph.WORKLOAD:
             return in_order("workloadAt")
         if "evidence" in names and parent not in _UNDER_TALLIED_PARENT:
-            return in_order("evidenced", equal_to="true")
+            return in_order("verified" if "verified" in names else "evidenced", equal_to="true")
         if parent in _UNDER_TALLIED_PARENT or names & {"source", "status"}:
-            tallies = _tallies(parent if parent in _TALLY_UNDER_PARENT else None, names & {"gpu", "source", "status"})
-            return merged(f"{tallies}\nWITH DISTINCT tally.lane AS lane{carried}", "lane", "lane")
+            return by_lane()
         if "family" in names:
             return in_order("family")
+        if not paged and (parent is graph.GPU or "gpu" in names):
+            return by_lane()
         if parent is graph.GPU:
             return in_order("gpu", equal_to="parent.modelKey")
         return in_order("gpu") if "gpu" in names else in_order()

@@ -20,6 +20,10 @@ MOST_CHARACTERS = 2000
 
 _BY_DIGEST = (*graph.CORRECTABLE.values(), graph.WORKLOAD, graph.OPERATION, graph.GROUP)
 _NAMED = (graph.OPERATION, graph.PROJECT, graph.GPU, graph.RUN, graph.IMPLEMENTATION)
+_WITH_TEXT_INDEX = (graph.OPERATION, graph.PROJECT)
+_HOLDS_WORDS = (
+    "all(word IN $words WHERE node.names CONTAINS word) AND ($words = [] OR NOT node.names STARTS WITH $phrase)"
+)
 _SUBMISSION = "submission/"  # run pages put it before an id that the manifest may have bare
 
 
@@ -78,12 +82,7 @@ async def _by_names(
     view: View, starts: list[str], words: list[str], phrase: str, limit: int
 ) -> list[tuple[NodeRef, str]]:
     seeks = [
-        Seek(
-            statement("search/by_names", label=kind.label, since="heldAt" if kind.late else "at"),
-            "at",
-            {"start": start, "words": words, "phrase": phrase},
-            limit,
-        )
+        Seek(_matching(kind, anywhere=not start), "at", {"start": start, "words": words, "phrase": phrase}, limit)
         for kind, start in zip(_NAMED, starts, strict=True)
     ]
     found = await _fetch(view, _BY_NAMES, seeks)
@@ -91,6 +90,14 @@ async def _by_names(
     # Neo4j orders text by code point, as Python does.
     found.sort(key=lambda match: (labels.index(match[0][0]), match[1]["names"]))
     return [(ref, record["names"]) for ref, record in found]
+
+
+def _matching(kind: Kind, *, anywhere: bool) -> str:
+    conditions = f"node.{'heldAt' if kind.late else 'at'} < at AND {_HOLDS_WORDS}"
+    walked = statement("search/by_names", label=kind.label, conditions=conditions)
+    if anywhere and kind in _WITH_TEXT_INDEX:
+        return statement("search/by_rare_word", label=kind.label, conditions=conditions, walked=walked)
+    return walked
 
 
 async def _sources(view: View, words: list[str]) -> list[tuple[NodeRef, str]]:

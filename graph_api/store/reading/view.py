@@ -1,6 +1,7 @@
 """The graph at one log position."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 from graph_api.errors import ExpectedError
@@ -65,6 +66,22 @@ class View:
     async def rows(self, text: str, **parameters: Any) -> Rows:
         """Any other read. The statement gets the position as `$at`."""
         return await self.reader.rows_below_head(text, parameters | {"at": self.size})
+
+    def keep_ranking(self, group: str, summary: Summary) -> None:
+        """Takes a summary that was made for this position because the stored one is of a later one."""
+        self.summaries[group] = summary
+        kept, ranks = self.reader.past_rankings, summary.without_members()
+        if ranks.weight <= kept.maxsize // 4:
+            kept[self._ranking_key(group)] = ranks
+
+    def recall_ranking(self, group: str) -> bool:
+        if kept := self.reader.past_rankings.get(self._ranking_key(group)):
+            self.summaries[group] = replace(kept, contents=dict(kept.contents))
+        return kept is not None
+
+    def _ranking_key(self, group: str) -> tuple[str, int, int]:
+        assert self.head is not None, "nothing has been fetched yet"
+        return group, self.size, self.head.epoch
 
     def _settle(self, head: Head) -> None:
         if self._position is None:

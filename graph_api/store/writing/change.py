@@ -10,7 +10,8 @@ from graph_api.ledger.facts import Fact
 from graph_api.ledger.leaves import body_of, leaf_of
 from graph_api.policy.ranking import Member
 from graph_api.store.graph import Kind
-from graph_api.store.projections.projection import Projection
+from graph_api.store.leader_table import Footing
+from graph_api.store.projections.projection import Projection, short_hash
 from graph_api.store.projections.records import project_record
 from graph_api.store.writing.draft import Draft, Node
 
@@ -50,12 +51,18 @@ class Cell(NamedTuple):
     source: str | None
     status: str
     family: str | None
+    evidence: int
+
+    @property
+    def key(self) -> str:
+        return short_hash(self.lane, self.family, str(self.evidence))
 
 
 @dataclass
 class GroupChange:
     added: dict[int, Member] = field(default_factory=dict)
     removed: list[Member] = field(default_factory=list)
+    footings: dict[int, Footing] = field(default_factory=dict)  # of the ranked runs that were added or looked at again
     new_runs: int = 0
     revised: bool = False
     best_moved: float | None = None  # the best score among the runs that left the ranking or came back to it

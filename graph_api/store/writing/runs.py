@@ -1,10 +1,14 @@
 """Keeps what is derived for each run (its states, GPU and family) in step with what the run rests on."""
 
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from graph_api.policy.states import EVIDENCE, RETRACTED, STATES, SUPERSEDED, RunHistory, timeline_of
+from graph_api.policy.evidence import VERIFIED
+from graph_api.policy.gaps import gaps_left
+from graph_api.policy.states import EVIDENCE, RETRACTED, STATES, SUPERSEDED, RunHistory, state_before, timeline_of
 from graph_api.store import graph
+from graph_api.store.leader_table import Footing
 from graph_api.store.projections.marks import Sighting, mark
 from graph_api.store.projections.projection import Properties
 from graph_api.store.projections.records import names_of_run, order_key
@@ -17,6 +21,8 @@ from graph_api.store.writing.draft import Draft, Node
 NOT_YET = 2**62
 
 _CHUNK = 5000
+
+_shared_footing = lru_cache(maxsize=4096)(Footing)  # a write can hold those of a million runs, few of them different
 
 
 class RunLinks(NamedTuple):
@@ -34,13 +40,14 @@ async def admit_runs(change: Change, runs: Sequence[tuple[Node, RunLinks]]) -> l
     for run, links in runs:
         change.draft.set(run, derived(change.draft, run, links))
         stored = run.properties
-        change.tallies[cell_of(run, links)] += 1
+        _count(change, stays_of(run, links))
         group = change.groups[stored["group"]]
         group.new_runs += 1
         if len(stored["states"]) > 1:
             _note_revision(group, run)
         if member := member_of(stored, stored["states"][-1] % STATES):
             group.added[member.run] = member
+            group.footings[member.run] = footing_of(change.draft, run, links)
         if stored["fingerprint"] is not None:
             sightings.append(sighting_of(change.draft, run, links))
     return sightings
@@ -106,11 +113,14 @@ def derived(draft: Draft, node: Node, links: RunLinks) -> Properties:
         run.get("runners") or (),
     )
     states = timeline_of(history)
+    highest = max([state & EVIDENCE for state in states])
     return {
         "order": order_key(run["observed"], run["at"]),
         "workloadAt": workload["at"],
         "states": states,
-        "evidenced": any(state & EVIDENCE for state in states) or None,  # at any position; indexed, and rare
+        # At any position. Two flags that stay set, since an index can hide a node whose value is changing.
+        "evidenced": highest > 0 or None,
+        "verified": highest >= VERIFIED or None,
         "gpu": environment.get("gpu"),
         "gpuName": environment.get("gpuName"),
         "gpuSince": _since(run["at"], [environment.get("heldAt")]),
@@ -125,9 +135,33 @@ def sighting_of(draft: Draft, run: Node, links: RunLinks) -> Sighting:
     return Sighting(since, run["at"], run.key, run["fingerprint"])
 
 
-def cell_of(node: Node, links: RunLinks) -> Cell:
+def footing_of(draft: Draft, run: Node, links: RunLinks) -> Footing:
+    protocol = draft.held(graph.PROTOCOL, links.protocol)
+    environment = draft.held(graph.ENVIRONMENT, links.environment)
+    gaps = gaps_left(
+        run["shows"], draft.held(graph.IMPLEMENTATION, links.implementation)["shows"], environment["shows"]
+    )
+    return _shared_footing(gaps, protocol["at"], environment["at"], run["source"], tuple(run["snapshotsAt"]))
+
+
+def stays_of(node: Node, links: RunLinks) -> list[tuple[int, Cell]]:
+    """The cells that a run has been counted in, each with the position that put it there."""
     run = node.properties
-    return Cell(run["lane"], links.protocol, links.environment, run["source"], run["status"], run["family"])
+    states, known = run["states"], run["familySince"] or run["at"]
+    lane = (run["lane"], links.protocol, links.environment, run["source"], run["status"])
+    stays: list[tuple[int, Cell]] = []
+    for moment in sorted({known, *[entry // STATES for entry in states]} - {NOT_YET}):
+        cell = Cell(*lane, run["family"] if moment >= known else None, state_before(states, moment + 1) & EVIDENCE)
+        if not stays or stays[-1][1] != cell:
+            stays.append((moment, cell))
+    return stays
+
+
+def _count(change: Change, stays: Sequence[tuple[int, Cell]]) -> None:
+    """Puts a run in the last cell. Those that it passed through are stamped, as their counts do not hold meanwhile."""
+    for _, cell in stays:
+        change.tallies[cell] += 0
+    change.tallies[stays[-1][1]] += 1
 
 
 def _since(at: int, arrivals: Iterable[int | None]) -> int | None:
@@ -157,19 +191,21 @@ def _note_revision(group: GroupChange, run: Node) -> None:
 
 
 def _revise(change: Change, run: Node, links: RunLinks) -> Properties:
-    old_cell, old_states = cell_of(run, links), run["states"]
+    old_stays, old_states = stays_of(run, links), run["states"]
     now = derived(change.draft, run, links)
     if changed := {name: value for name, value in now.items() if run.properties.get(name, value) != value}:
         change.draft.set(run, changed)
-    if "family" in changed:
-        change.tallies[old_cell] -= 1
-        change.tallies[cell_of(run, links)] += 1
+    if (stays := stays_of(run, links)) != old_stays:
+        change.tallies[old_stays[-1][1]] -= 1
+        _count(change, stays[len(old_stays) - 1 :])
+    group, new = change.groups[run["group"]], member_of(run.properties, run["states"][-1] % STATES)
+    if new:
+        group.footings[new.run] = footing_of(change.draft, run, links)
     if "states" in changed:
-        group = change.groups[run["group"]]
         _note_revision(group, run)
         old = member_of(run.properties, old_states[-1] % STATES)
         if old and group.added.pop(old.run, None) is None:
             group.removed.append(old)
-        if new := member_of(run.properties, run["states"][-1] % STATES):
+        if new:
             group.added[new.run] = new
     return changed

@@ -1,21 +1,21 @@
-"""Brings the stored rankings, record histories and counts up to the end of a write."""
+"""Brings the stored rankings, record histories, leaders and counts up to the end of a write."""
 
 from collections.abc import Sequence
 
 from graph_api.policy.ranking import record_history
 from graph_api.store import graph
 from graph_api.store.counts import counted
-from graph_api.store.projections.projection import short_hash
 from graph_api.store.summary import TOP_RUNS, Piece, Summary, pack_members, piece_id, unpack_members
 from graph_api.store.writing.change import Change, GroupChange
 from graph_api.store.writing.draft import Node
+from graph_api.store.writing.leaders import update_leaders
 from graph_api.store.writing.marks import mark_leads
 
 _CHUNK = 5000
 
 
 async def update_tallies(change: Change) -> None:
-    cells = {short_hash(cell.lane, cell.family): cell for cell, difference in change.tallies.items() if difference}
+    cells = {cell.key: cell for cell in change.tallies}
     await change.draft.find(graph.TALLY, cells)
     for key, cell in cells.items():
         tally = change.draft.name(graph.TALLY, key, change.start)
@@ -27,11 +27,13 @@ async def update_groups(change: Change) -> None:
     ids = list(change.groups)
     for start in range(0, len(ids), _CHUNK):
         if start:
-            await change.draft.release(graph.GROUP, graph.RANKING_PIECE)
+            await change.draft.release(graph.GROUP, graph.RANKING_PIECE, graph.LEADER_PIECE)
         await change.draft.find(graph.GROUP, ids[start : start + _CHUNK])
         groups = [change.draft.held(graph.GROUP, key) for key in ids[start : start + _CHUNK]]
         await mark_leads(change, groups)
-        await _update([_Ranking(group, change.groups[group.key]) for group in groups], change)
+        rankings = [_Ranking(group, change.groups[group.key]) for group in groups]
+        await _update(rankings, change)
+        await update_leaders(change, {ranking.group: ranking.after for ranking in rankings})
 
 
 class _Ranking:
@@ -39,7 +41,7 @@ class _Ranking:
         self.group = group
         self.difference = difference
         self.added = list(difference.added.values())
-        self.before = Summary.unpack(group["summary"])
+        self.before = self.after = Summary.unpack(group["summary"])
         self.records = unpack_members(group["records"] or b"")
         # A run that leaves the history may have been hiding others, which only the whole ranking can tell.
         self.lost_record = not set(self.records).isdisjoint(difference.removed)
@@ -61,11 +63,11 @@ async def _update(rankings: Sequence[_Ranking], change: Change) -> None:
         group, difference, before = ranking.group, ranking.difference, ranking.before
         if difference.new_runs:
             draft.set(group, {"runCount": counted(group["runCount"], difference.new_runs, change.start, change.size)})
-        if not (ranking.added or difference.removed or difference.revised or group["summary"] is None):
-            continue
         for piece, key in zip(ranking.needed, ranking.piece_ids(ranking.needed), strict=True):
             before.with_piece(piece, draft.held(graph.RANKING_PIECE, key)["data"])
-        after = before.changed(ranking.added, difference.removed, last)
+        if not (ranking.added or difference.removed or difference.revised or group["summary"] is None):
+            continue
+        after = ranking.after = before.changed(ranking.added, difference.removed, last)
         if difference.revised:
             after.revised_at = last
         candidates = after.members_of(after.pieces) if ranking.lost_record else ranking.records + ranking.added

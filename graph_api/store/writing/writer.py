@@ -24,7 +24,7 @@ from graph_api.store.writing.reports import apply_report, apply_resolution
 from graph_api.store.writing.summaries import update_groups, update_tallies
 from graph_api.times import micros_of, time_of
 
-__all__ = ["APPLIERS", "Done", "Receipt", "Result", "finish_interrupted", "write", "write_one"]
+__all__ = ["APPLIERS", "Receipt", "Result", "finish_interrupted", "write"]
 
 APPLIERS: dict[type, Applier] = {
     facts.SourceFact: apply_records,
@@ -40,11 +40,6 @@ APPLIERS: dict[type, Applier] = {
     facts.ResolutionFact: one_by_one(apply_resolution),
     facts.RedactionFact: one_by_one(apply_redaction),
 }
-
-
-class Done(NamedTuple):
-    key: str  # of the node that the fact is about
-    size: int  # of the log afterwards
 
 
 class Receipt(NamedTuple):
@@ -84,18 +79,12 @@ async def write(
     return receipt
 
 
-async def write_one(database: Database, entry: Entry[Any]) -> Done:
-    """Raises the refusal, if there is one."""
-    [result], size, _ = await write(database, [entry])
-    if isinstance(result, ExpectedError):
-        raise result
-    return Done(result.key, size)
-
-
 async def finish_interrupted(database: Database) -> None:
     """Raises the head if a crash came between a write's two commits."""
-    [[behind]] = await database.rows(statement("reads/head_is_behind"), {})
-    if behind:
+    ends = await database.rows(statement("reads/head_is_behind"), {})
+    if len(ends) != 1:
+        raise ExpectedError("STORE_DAMAGED", "The log's `Head` or `Tip` node is missing. Restore a backup.")
+    if ends[0][0]:
         await write(database, [])
 
 

@@ -1,0 +1,1 @@
+CREATE TEXT INDEX project_words IF NOT EXISTS FOR (node:Project) ON (node.names)

@@ -1,0 +1,3 @@
+UNWIND $numbers AS number
+MATCH (piece:LeaderPiece {id: toString(number)})
+RETURN collect([number, piece.{{part}}])

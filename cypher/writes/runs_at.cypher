@@ -1,0 +1,3 @@
+UNWIND $positions AS position
+MATCH (run:Run {at: position})
+RETURN collect(run.digest)

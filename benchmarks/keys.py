@@ -12,6 +12,7 @@ from graph_api.store import graph
 
 _MOST_KEPT = 50_000  # of each kind, sampled from the whole store
 _LARGE_GROUP = 50
+PAGE_GPU, GPU_WITHOUT_GIANTS = "B200", "MI355X"
 
 _KINDS = {
     "implementation": graph.IMPLEMENTATION,
@@ -91,10 +92,10 @@ def _add_groups(neo4j: Neo4j, keys: dict[str, list[Any]], giants: dict[str, str]
 
 def _add_runs(neo4j: Neo4j, keys: dict[str, list[Any]], giants: dict[str, str]) -> None:
     [[runs]] = neo4j.cypher("MATCH (run:Run) RETURN count(run)")
-    times = []
+    times = defaultdict(list)
     for run, observed, workload, gpu in neo4j.cypher(_RUNS, share=_MOST_KEPT / runs):
         keys[f"runOf{giants[workload]}" if workload in giants else "run"].append(run)
-        if gpu == "B200":
-            times.append(instant(datetime.fromisoformat(observed)))
-    times.sort()
-    keys["time"] = sorted({time for time in times if time > times[100]})  # so that each page of 100 is full
+        times[gpu].append(instant(datetime.fromisoformat(observed)))
+    for name, gpu in (("time", PAGE_GPU), ("timeWithoutGiants", GPU_WITHOUT_GIANTS)):
+        hundredth = sorted(times[gpu])[100]
+        keys[name] = sorted({time for time in times[gpu] if time > hundredth})  # so that each page of 100 is full

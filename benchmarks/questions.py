@@ -19,11 +19,11 @@ _STORED_FLAT = {"primary.value": "value", "environment.gpu.model": "gpuModel", "
 
 
 def draw(asked: Mapping[str, Operation], names: Sequence[str], keys: Keys, random: Random) -> dict[str, list[Json]]:
-    """The variables of each question."""
+    """The variables of each question. A variant is named after its question and a comma."""
     drawn = {}
     for name in names:
         [variable] = asked[name].variables
-        chosen = random.sample(keys[variable], min(KEYS_DRAWN[name], len(keys[variable])))
+        chosen = random.sample(keys[variable], min(KEYS_DRAWN[name.partition(",")[0]], len(keys[variable])))
         drawn[name] = [{variable: key} for key in chosen]
     return drawn
 

@@ -1,21 +1,24 @@
 """Every `GRAPH_API_*` setting."""
 
 from pathlib import Path
+from typing import Annotated
 
 from platformdirs import user_cache_path, user_data_path
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import AfterValidator, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from graph_api.errors import ExpectedError
 
 APPLICATION = "kernel-provenance-graph"
 
+Folder = Annotated[Path, AfterValidator(Path.expanduser)]
+
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="GRAPH_API_", env_ignore_empty=True, frozen=True)
 
-    data_dir: Path = user_data_path(APPLICATION)
-    download_dir: Path = user_cache_path(APPLICATION)
+    data_dir: Folder = user_data_path(APPLICATION)
+    download_dir: Folder = user_cache_path(APPLICATION)
     maven_url: str | None = None
 
     neo4j_uri: str | None = None

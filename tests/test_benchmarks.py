@@ -4,7 +4,7 @@ import pytest
 from graphql import parse, validate
 
 from benchmarks.operations import FOLDER, operations_in
-from benchmarks.parts.everything import without_entry
+from benchmarks.parts.everything import explorer_pages, without_entry
 from benchmarks.questions import rows_of
 from graph_api.schema.root import GRAPHQL_SCHEMA
 
@@ -13,6 +13,11 @@ from graph_api.schema.root import GRAPHQL_SCHEMA
 def test_the_benchmarks_send_valid_operations(file):
     errors = {name: validate(GRAPHQL_SCHEMA, parse(each.text)) for name, each in operations_in(file).items()}
     assert errors and {name: found for name, found in errors.items() if found} == {}
+
+
+def test_the_explorers_pages_are_benchmarked_with_their_fragments():
+    errors = {name: validate(GRAPHQL_SCHEMA, parse(page.text)) for name, page in explorer_pages().items()}
+    assert "Run" in errors and not any(errors.values())
 
 
 def test_every_root_field_and_mutation_is_benchmarked():

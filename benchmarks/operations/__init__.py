@@ -55,9 +55,9 @@ class Operation:
         return {name: random.choice(keys[name]) for name in self.variables if name in keys}
 
 
-def operations_in(file: Path) -> dict[str, Operation]:
+def operations_in(*files: Path) -> dict[str, Operation]:
     """By name, each with the fragments that it uses."""
-    documents = separate_operations(parse(file.read_text(encoding="utf-8")))
+    documents = separate_operations(parse("".join(file.read_text(encoding="utf-8") for file in files)))
     return {
         name: Operation(strip_ignored_characters(print_ast(document)), definition)
         for name, document in documents.items()

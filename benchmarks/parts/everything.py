@@ -84,14 +84,15 @@ def _time_operations(bench: Bench, neo4j: Neo4j, token: str, keys: Keys) -> Json
         say("Timing root fields and the explorer's pages")
         for name, root in roots.items():
             timed["roots"][name] = timer.time(root, keys, token=token if root.root_fields & _NEED_A_TOKEN else None)
-        for name, page in _explorer_pages().items():
+        for name, page in explorer_pages().items():
             timed["explorer"][name] = timer.time(page, _keys_of_page(page, roots.values(), keys))
     return timed
 
 
-def _explorer_pages() -> dict[str, Operation]:
-    files = sorted(Path(graph_api.server.explorer.__file__).parent.rglob("*.graphql"))
-    found = (named for file in files for named in operations_in(file).items())
+def explorer_pages() -> dict[str, Operation]:
+    folder = Path(graph_api.server.explorer.__file__).parent
+    files = sorted((folder / "static").rglob("*.graphql"))
+    found = (named for file in files for named in operations_in(file, folder / "fragments.graphql").items())
     return {name: each for name, each in found if each.definition.operation is OperationType.QUERY}
 
 

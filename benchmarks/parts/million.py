@@ -2,19 +2,23 @@
 
 from statistics import median
 
+from graphql import parse
+
 from benchmarks import questions
 from benchmarks.bench import Bench, Json, say
 from benchmarks.datasets import Dataset, export_store, large_store
+from benchmarks.keys import GPU_WITHOUT_GIANTS, PAGE_GPU
 from benchmarks.load import drive, require_wrk, warm_up
 from benchmarks.markdown import number, table
 from benchmarks.new_runs import NewRuns
-from benchmarks.operations import Keys, operations
+from benchmarks.operations import Keys, Operation, operations
 from benchmarks.servers import Server
 from benchmarks.stores import Neo4j, neo4j_in
 from benchmarks.timing import Timer, median_of
 
 TITLE = "A large store"
 _PAGE = 100
+_PAGE_WITHOUT_GIANTS = "page, of a GPU that no giant ran on"
 _WRITES_TIMED = 20
 _SMALL_GROUPS = 20
 
@@ -30,21 +34,24 @@ def measure(bench: Bench, earlier: Json) -> Json:
 
 def _five_questions(bench: Bench, export: Dataset, large: Dataset, large_server: Server) -> Json:
     asked, connections = operations("questions"), bench.connections[0]
-    figures: Json = {name: {} for name in bench.questions}
+    names = [*bench.questions, *[_PAGE_WITHOUT_GIANTS] * ("page" in bench.questions)]
+    text = asked["page"].text.replace(PAGE_GPU, GPU_WITHOUT_GIANTS).replace("$time", "$timeWithoutGiants")
+    asked[_PAGE_WITHOUT_GIANTS] = Operation(text, parse(text).definitions[0])
+    figures: Json = {name: {} for name in names}
     with neo4j_in(export.data) as neo4j, neo4j.serve(caches=False) as export_server:
         sides = {}
         for name, server, dataset in (("export", export_server, export), ("large", large_server, large)):
             say(f"Warming the {name} store")
             # Warming takes other keys, so that it does not fetch the very pages that are timed.
             others, bodies = (
-                questions.bodies_of(asked, questions.draw(asked, bench.questions, dataset.keys, bench.random(purpose)))
+                questions.bodies_of(asked, questions.draw(asked, names, dataset.keys, bench.random(purpose)))
                 for purpose in ("million warming", "million")
             )
             for each in others.values():
                 questions.answers_of(server, each[:5])
             warm_up(server, list(others.values()), bench.warmup, bench.seed)
             sides[name] = server, bodies
-        for question in bench.questions:
+        for question in names:
             for name, (server, bodies) in sides.items():
                 turn = drive(server, bodies[question], connections=connections, seconds=bench.seconds, seed=bench.seed)
                 figures[question][name] = turn

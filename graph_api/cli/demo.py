@@ -41,7 +41,7 @@ _CHAIN = (
 
 
 def demo_settings(settings: Settings) -> Settings:
-    return settings.model_copy(update={"data_dir": settings.data_dir.expanduser() / "demo", "neo4j_uri": None})
+    return settings.model_copy(update={"data_dir": settings.data_dir / "demo", "neo4j_uri": None})
 
 
 async def load_demo(store: Store) -> None:

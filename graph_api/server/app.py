@@ -190,7 +190,7 @@ class App:
                 "shed": service.shed,
                 "in_flight": service.in_flight,
                 "subscriptions": service.feed.subscribers,
-                "cache_bytes": service.engine.answers.currsize,
+                "cache_bytes": service.engine.answers.currsize + service.store.reader.past_rankings.currsize,
                 "resident_bytes": psutil.Process().memory_info().rss,
                 "workers": 1,
             }

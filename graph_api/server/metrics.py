@@ -17,7 +17,7 @@ _COUNTERS = {
 _GAUGES = {
     "in_flight": "Queries and mutations running now.",
     "subscriptions": "Open subscriptions.",
-    "cache_bytes": "Size of the answer caches.",
+    "cache_bytes": "Size of the caches.",
     "resident_bytes": "Resident memory of the workers.",
     "workers": "Worker processes that have started serving.",
 }

@@ -33,7 +33,7 @@ class KeyFolder:
 
     @property
     def key_file(self) -> Path:
-        return self.data_dir.expanduser() / "log" / sha256(self.origin.encode()).hexdigest()[:16] / "log.key"
+        return self.data_dir / "log" / sha256(self.origin.encode()).hexdigest()[:16] / "log.key"
 
     def checkpoint_file(self, signer: SignerKey) -> Path:
         return self.key_file.with_name(f"{signer.verifier.key_hash.hex()}.checkpoint")

@@ -50,7 +50,7 @@ CHANGED = [
     ("MATCH (:Run {digest: $second})-[n:READ_FROM]->()", "locator", "'9'", "Run"),
     ("MATCH (n:Attestation {digest: $dispute})", "text", "'Right clocks.'", "Attestation"),
     ("MATCH (n:Attestation {digest: $rerun})", "standings", "null", "Attestation"),
-    ("MATCH (n:Actor {name: 'Ada'})", "name", "'Eve'", "Actor"),
+    ("MATCH (n:Actor {name: 'Synthetic maintainer'})", "name", "'Another name'", "Actor"),
     ("MATCH (n:SigningKey {seq: 1})", "compromises", "null", "SigningKey"),
     ("MATCH (n:FilePiece {id: $snapshot + '/file/0'})", "data", "$bytes", "Snapshot"),
     ("MATCH (n:FilePiece {id: $snapshot + '/unpacked/0'})", "data", "$bytes", "Snapshot"),

@@ -47,7 +47,7 @@ async def empty(api, server):
 
 async def test_a_restored_store_gives_the_same_answers_at_every_position(api, scratch_server, tmp_path):
     await write_history(api)
-    token = await create_token(api.store, "Ada", Role.MAINTAINER)
+    token = await create_token(api.store, "Synthetic maintainer", Role.MAINTAINER)
     size, note = (await api.store.view()).size, await log_key.checkpoint(api.store)
     answers = [await api.data(QUESTIONS, as_of=position) for position in range(size + 1)]
     settings, path = scratch_server[1], tmp_path / "backup"
@@ -95,12 +95,12 @@ async def test_an_interrupted_restore_serves_nothing_and_is_finished_by_another(
 
 async def test_a_backup_under_writes_is_whole_and_an_older_one_is_not_signed(api, scratch_server, tmp_path):
     await api.write(*facts(*PARENTS, first := run(1)))
-    ada = await person(api, "Ada", "maintainer")
-    notes = [await ada.attest("ENVIRONMENT_NOTE", first.digest, f"Note {number}") for number in range(3)]
+    maintainer = await person(api, "Synthetic maintainer", "maintainer")
+    notes = [await maintainer.attest("ENVIRONMENT_NOTE", first.digest, f"Note {number}") for number in range(3)]
 
     async def erase_all():
         for note in notes:
-            await ada.do("erase", target=note)
+            await maintainer.do("erase", target=note)
 
     await asyncio.gather(back_up(api.store.database, tmp_path / "backup"), erase_all())
     await api.write(*facts(run(2)))

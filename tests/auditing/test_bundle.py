@@ -70,7 +70,7 @@ async def test_a_bundle_holds_the_whole_lineage_and_no_other_record(api, scratch
     for name in ("best", "second", "old", "cheated", "early"):
         text = await export_run(api.store, getattr(history, name)[:20])
         assert verify_bundle(b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode(), key).absent == []
-        assert not re.search("Ada|Wrong clocks|erased secret", text)
+        assert not re.search("Synthetic maintainer|Wrong clocks|erased secret", text)
         bundles[name] = json.loads(text)
     best = bundles["best"]
     kinds = [json.loads(entry["leaf"])["kind"] for entry in best["entries"]]

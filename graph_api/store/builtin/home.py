@@ -41,7 +41,7 @@ class Home:
 
     @classmethod
     def of(cls, data_dir: Path) -> Self:
-        return cls(data_dir.expanduser().resolve() / "neo4j")
+        return cls(data_dir.resolve() / "neo4j")
 
     def create(self) -> None:
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)

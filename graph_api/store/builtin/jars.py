@@ -29,7 +29,7 @@ def pinned_jars() -> list[Jar]:
 
 def ensure_jars(settings: Settings) -> Path:
     """The folder that holds every jar, after downloading those that are missing or damaged."""
-    folder = settings.download_dir.expanduser().resolve() / f"neo4j-{NEO4J_VERSION}"
+    folder = settings.download_dir.resolve() / f"neo4j-{NEO4J_VERSION}"
     if wanted := _not_intact(pinned_jars(), folder):
         from graph_api.store.builtin.download import download
 

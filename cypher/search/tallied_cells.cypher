@@ -1,4 +1,4 @@
 {{match}}
 OPTIONAL MATCH (host:Environment {digest: tally.environment})-[:ON_GPU]->(gpu)
 WHERE host.heldAt < at
-WITH [gpu.model, tally.source, tally.family, tally.runCount] AS cell
+WITH [gpu.model, tally.source, tally.family, tally.{{property}}] AS cell

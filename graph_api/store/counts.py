@@ -4,7 +4,7 @@ It is `[start, end, count, previous end, previous count]`, where the last write 
 `start` to size `end`.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 
 def counted(stored: Sequence[int] | None, change: int, start: int, end: int) -> list[int]:
@@ -12,17 +12,11 @@ def counted(stored: Sequence[int] | None, change: int, start: int, end: int) -> 
     return [start, end, previous + change, previous_end, previous]
 
 
-def total_before(stored_counts: Iterable[Sequence[int] | None], size: int) -> int | None:
-    """Their sum in a log of `size` entries; None if one of them no longer tells."""
-    total = 0
-    for stored in stored_counts:
-        if stored is None:
-            return None
-        start, end, count, previous_end, previous = stored
-        if end <= size:
-            total += count
-        elif previous_end <= size <= start:
-            total += previous
-        else:
-            return None
-    return total
+def count_before(size: int, stored: Sequence[int] | None) -> int | None:
+    """In a log of `size` entries; None if it no longer tells."""
+    if stored is None:
+        return None
+    start, end, count, previous_end, previous = stored
+    if end <= size:
+        return count
+    return previous if previous_end <= size <= start else None

@@ -28,8 +28,8 @@ GROUP_MEMBERS = statement("reads/group_members", properties=", ".join(f".{name}"
 _HEADER = struct.Struct("<qqII")
 _ENTRY = struct.Struct("<dIqII")
 _STAMP = struct.Struct("<q")
-_PLACE = struct.Struct("<QI")
-_RUN = struct.Struct("<Q")
+_PLACE = struct.Struct("<IH")  # a run's position, and its rank within the piece
+_RUN = struct.Struct("<I")
 _MEMBER = struct.Struct("<dQQqB?dd")
 
 _Tuple = TypeVar("_Tuple", bound=tuple[Any, ...])
@@ -122,7 +122,7 @@ class Summary:
         return b"".join([header, *[_ENTRY.pack(*piece) for piece in self.pieces], inline])
 
     def pack_piece(self, piece: Piece) -> dict[str, bytes | None]:
-        """The properties of its node. Ranks need only the places, which are a fifth of it."""
+        """The properties of its node. Ranks need only the places, which are a tenth of it."""
         stamp = _STAMP.pack(piece.changed_at)
         places = stamp + self._places(piece) if piece.runs >= PIECE_SIZE // 4 else None
         return {"data": stamp + self.contents[piece.number], "places": places}

@@ -15,7 +15,8 @@ from graph_api.store import graph
 from graph_api.store.files import damaged_file, file_bytes
 from graph_api.store.reading.log import leaves_at
 from graph_api.store.reading.refs import by_ref_if_any, only_match
-from graph_api.store.reading.runs import NO_FILTER, runs_page
+from graph_api.store.reading.run_filter import NO_FILTER
+from graph_api.store.reading.runs import runs_page
 from graph_api.store.reading.search import identified
 from graph_api.store.reading.shapes import SORT_KEY, Shape
 from graph_api.store.reading.view import View

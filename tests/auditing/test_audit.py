@@ -43,6 +43,7 @@ CHANGED = [
     (GROUP, "leadMark", "null", "ComparisonGroup"),
     (GROUP + " WITH n AS g MATCH (n:RankingPiece {id: g.id + ':0'})", "data", "'x'", "ComparisonGroup"),
     ("MATCH (n:Tally {family: 'gemm', evidence: 0})", "runCount", "[0, 1, 9, 0, 0]", "Tally"),
+    ("MATCH (n:Tally {family: 'gemm', evidence: 0})", "periods", "$bytes", "Tally"),
     ("MATCH (n:LeaderPiece)", "data", "n.counts", "LeaderPiece"),
     ("MATCH (n:LeaderPiece)", "counts", "n.data", "LeaderPiece"),
     ("MATCH (n:Protocol)", "seq", "7", "Protocol"),
@@ -89,7 +90,7 @@ async def test_moved_added_and_deleted_records_and_edges_are_each_named(api):
     given, expected = vars(history), set()
     [[group, packed]] = await cypher(api, f"{GROUP} RETURN n.id, n.summary", **given)
     summary = Summary.unpack(packed)
-    summary.contents[0] = summary.contents[0][:-4] + (1).to_bytes(4, "little")  # the second run ties for first
+    summary.contents[0] = summary.contents[0][:-2] + (1).to_bytes(2, "little")  # the second run ties for first
     for tampering, named in [
         (f"{GROUP} SET n.summary = $ranks", [("ComparisonGroup", group)]),
         (

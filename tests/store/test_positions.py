@@ -5,9 +5,9 @@ import random
 import pytest
 
 from graph_api.ledger.facts import CorrectionFact, ManifestFact, SnapshotFact
-from graph_api.store import leader_table, summary
+from graph_api.store import leader_table, periods, summary
 from graph_api.store.auditing.audit import audit
-from graph_api.store.reading import impact
+from graph_api.store.reading import impact, run_counts
 from tests.support import records as make
 
 OPERATIONS = [make.operation("gemm"), make.operation("conv")]
@@ -25,6 +25,7 @@ QUERY = """{
   conv: runs(first: 1, filter: {operationFamily: "conv"}) { totalCount nodes { digest } }
   reproducible: runs(first: 1, filter: {minEvidence: REPRODUCIBLE}) { totalCount nodes { digest } }
   early: runs(first: 1, filter: {gpu: "h100", observedBefore: "2026-01-01T00:09:00Z"}) { totalCount nodes { digest } }
+  between: runCounts(filter: {observedAfter: "2026-01-01T00:02:00Z", observedBefore: "2026-01-01T00:13:30Z"}) { total }
   leaders(first: 9) { nodes { digest } }
   withoutCuda: leaders(first: 1, lacking: [CUDA_VERSION]) { totalCount nodes { digest } }
   again: impact(ref: "AGAIN") { recordsAtStake(first: 1) { totalCount nodes { leader { digest } } } }
@@ -149,6 +150,9 @@ class Model:
             "all": {"totalCount": len(self.runs)},
             "h100": self.first(on_h100.__contains__),
             "early": self.first(lambda run: run in on_h100 and self.runs[run]["observedAt"] < "2026-01-01T00:09"),
+            "between": {
+                "total": sum("00:02:00Z" < spec["observedAt"][11:] < "00:13:30Z" for spec in self.runs.values())
+            },
             "leaders": {"nodes": digests(leaders)},
             "withoutCuda": {"totalCount": len(without_cuda), "nodes": digests(without_cuda[:1])},
             "again": {"recordsAtStake": {"totalCount": len(at_stake), "nodes": at_stake[:1]}}
@@ -182,6 +186,8 @@ async def observed(api, as_of=None):
 async def test_every_position_shows_what_the_facts_before_it_imply(api, monkeypatch, seed):
     monkeypatch.setattr(summary, "PIECE_SIZE", 3)
     monkeypatch.setattr(leader_table, "GROUPS_IN_PIECE", 1 + seed % 3)
+    for module in (periods, run_counts):
+        monkeypatch.setattr(module, "PERIOD_MICROS", 60_000_000)
     monkeypatch.setattr(impact, "FEW_RUNS", 2)
     generator = random.Random(seed)
     facts, logged = story(generator), []

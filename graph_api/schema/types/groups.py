@@ -18,7 +18,7 @@ from graph_api.schema.types.protocols import Protocol
 from graph_api.schema.types.run_lists import FILTER, described, filter_of, runs_of
 from graph_api.store import graph
 from graph_api.store.reading import rankings
-from graph_api.store.reading.runs import NO_FILTER
+from graph_api.store.reading.run_filter import NO_FILTER
 from graph_api.store.reading.shapes import SORT_KEY, Record, Seek, Shape
 from graph_api.store.reading.view import View
 

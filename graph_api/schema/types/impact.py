@@ -16,7 +16,8 @@ from graph_api.schema.types.common import Node
 from graph_api.schema.types.run_lists import FILTER, filter_of
 from graph_api.store import graph
 from graph_api.store.reading.impact import Basis, basis_of, groups_at_stake
-from graph_api.store.reading.runs import count_runs, runs_page
+from graph_api.store.reading.run_counts import count_runs
+from graph_api.store.reading.runs import runs_page
 from graph_api.store.reading.shapes import Record, Shape
 
 

@@ -12,7 +12,9 @@ from graph_api.schema.fields import Arguments, argument, optional_input
 from graph_api.schema.scalars import DateTime
 from graph_api.store import graph
 from graph_api.store.graph import Kind
-from graph_api.store.reading import runs
+from graph_api.store.reading import run_filter
+from graph_api.store.reading.run_counts import count_runs
+from graph_api.store.reading.runs import runs_page
 from graph_api.store.reading.shapes import Record, Seek
 
 
@@ -64,12 +66,12 @@ class RunFilter:
 FILTER = argument("filter", RunFilter | None, "Which runs to include.")
 
 
-def filter_of(given: Arguments) -> runs.RunFilter:
+def filter_of(given: Arguments) -> run_filter.RunFilter:
     wanted = given.get("filter")
     if not wanted:
-        return runs.NO_FILTER
+        return run_filter.NO_FILTER
     status, evidence = wanted.get("status"), wanted.get("minEvidence")
-    return runs.RunFilter(
+    return run_filter.RunFilter(
         gpu=wanted.get("gpu"),
         source=wanted.get("source"),
         external_id=wanted.get("externalId"),
@@ -85,11 +87,11 @@ def filter_of(given: Arguments) -> runs.RunFilter:
 
 def runs_of(parent: Kind | None, description: str) -> Any:
     def seek(given: Arguments, limit: int) -> Seek:
-        return runs.runs_page(parent, filter_of(given), key_after(given, "run"), limit)
+        return runs_page(parent, filter_of(given), key_after(given, "run"), limit)
 
     async def totals(parents: Sequence[Record], given: Arguments, context: Context) -> list[int]:
         keys = [each[parent.key] if parent else None for each in parents]
-        counts = await runs.count_runs(context.view, parent, keys, filter_of(given))
+        counts = await count_runs(context.view, parent, keys, filter_of(given))
         return [counts[key] for key in keys]
 
     description += " Newest observation first, never by value: values compare only inside a group."

@@ -8,6 +8,7 @@ import orjson
 
 from graph_api.store import graph
 from graph_api.store.auditing.scratch import EDGES, Scratch
+from graph_api.store.periods import period_of
 from graph_api.store.projections.marks import Sighting, repeat_marks
 from graph_api.store.summary import MEMBER_PROPERTIES
 from graph_api.store.writing.draft import Node
@@ -68,14 +69,14 @@ def _note_stays(scratch: Scratch, runs: Sequence[tuple[Node, RunLinks]]) -> None
     scratch.sql.executemany("DELETE FROM stays WHERE run = ?", [(run["at"],) for run, _ in runs])
     stays = []
     for run, links in runs:
-        moves = stays_of(run, links)
+        moves, placed = stays_of(run, links), (run["at"], period_of(run["observed"]))
         ends = [since for since, _ in moves[1:]] + [NOT_YET]
-        stays += [(run["at"], since, until, cell) for (since, cell), until in zip(moves, ends, strict=True)]
+        stays += [(*placed, since, until, cell) for (since, cell), until in zip(moves, ends, strict=True)]
     keys = {cell: cell.key for cell in {cell for *_, cell in stays}}
     scratch.sql.executemany(
         "INSERT OR IGNORE INTO tallies VALUES (?, ?)", [(key, marshal.dumps(tuple(cell))) for cell, key in keys.items()]
     )
-    scratch.sql.executemany("INSERT INTO stays VALUES (?, ?, ?, ?)", [(*stay, keys[cell]) for *stay, cell in stays])
+    scratch.sql.executemany("INSERT INTO stays VALUES (?, ?, ?, ?, ?)", [(*stay, keys[cell]) for *stay, cell in stays])
 
 
 def _links_of(run: Node) -> RunLinks:

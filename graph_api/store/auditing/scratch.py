@@ -32,8 +32,8 @@ CREATE TABLE runs (
 CREATE INDEX runs_by_round ON runs (round);
 CREATE INDEX runs_by_group ON runs ("group");
 CREATE INDEX runs_by_fingerprint ON runs (fingerprint, sighted_at);
-CREATE TABLE stays (run, since, until, tally, PRIMARY KEY (run, since)) WITHOUT ROWID;
-CREATE INDEX stays_by_tally ON stays (tally, since, until);
+CREATE TABLE stays (run, period, since, until, tally, PRIMARY KEY (run, since)) WITHOUT ROWID;
+CREATE INDEX stays_by_tally ON stays (tally, since, until, period);
 CREATE TABLE tallies (id PRIMARY KEY, cell);
 CREATE TABLE groups (seq INTEGER PRIMARY KEY, id);
 CREATE TABLE claims (digest PRIMARY KEY, subject, kind, key, unsettled);

@@ -13,6 +13,7 @@ from graph_api.policy.ranking import Member, record_history, ties
 from graph_api.policy.states import STATES
 from graph_api.store.auditing.damage import differences, shown
 from graph_api.store.auditing.scratch import Scratch
+from graph_api.store.periods import pack_periods
 from graph_api.store.projections.projection import Properties
 from graph_api.store.summary import MEMBER_PROPERTIES, TOP_RUNS, Summary, member_of, piece_id, stamp_of, unpack_members
 from graph_api.store.writing.change import Cell
@@ -101,9 +102,12 @@ def tally_problems(scratch: Scratch, cell: Cell, stored: Properties | None, size
     if stored is None:
         yield f"it is missing, and the log gives it {count_before(size)} runs"
         return
-    own = {name: stored.get(name) for name in ("id", "at", "runCount")}
+    own = {name: stored.get(name) for name in ("id", "at", "runCount", "periods")}
     yield from differences(cell._asdict() | own, stored)
-    yield from _count_problems(own["runCount"], count_before, size)
+    if problems := list(_count_problems(own["runCount"], count_before, size)):
+        yield from problems
+    elif own["periods"] != pack_periods(stored["runCount"][1] - 1, _periods_of_tally(scratch, cell.key, size)):
+        yield "its counts by period are not what the log gives"
     if not isinstance(own["at"], int) or count_before(own["at"]):
         yield f"`at` is {shown(own['at'])}, which is after its first run"
 
@@ -113,6 +117,11 @@ def _runs_in_tally(scratch: Scratch, key: str, size: int) -> int:
         "SELECT count(*) FROM stays WHERE tally = ?1 AND since < ?2 AND until >= ?2", (key, size)
     )
     return int(count)
+
+
+def _periods_of_tally(scratch: Scratch, key: str, size: int) -> dict[int, int]:
+    query = "SELECT period, count(*) FROM stays WHERE tally = ? AND until >= ? GROUP BY period"
+    return dict(scratch.sql.execute(query, (key, size)).fetchall())
 
 
 def _count_problems(stored: Any, count_before: Callable[[int], int], size: int) -> Iterator[str]:

@@ -5,8 +5,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from graph_api.store import graph
-from graph_api.store.counts import total_before
-from graph_api.store.reading.runs import NO_FILTER, aggregate_runs
+from graph_api.store.counts import count_before
+from graph_api.store.reading.run_filter import NO_FILTER
+from graph_api.store.reading.runs import aggregate_runs
 from graph_api.store.reading.view import View
 from graph_api.store.statements import statement
 
@@ -21,7 +22,7 @@ class GpuResults:
 async def across_gpus(view: View, workloads: Collection[str]) -> dict[str, list[GpuResults]]:
     """GPUs are in name order, with runs on environments known only by digest last."""
     rows = await view.rows(statement("reads/across_gpus"), workloads=list(workloads))
-    counts = {group: total_before([stored], view.size) for *_, group, stored in rows}
+    counts = {group: count_before(view.size, stored) for *_, group, stored in rows}
     if overtaken := [group for group, count in counts.items() if count is None]:
         counts |= await aggregate_runs(view, graph.GROUP, overtaken, NO_FILTER, "count(node)")
     by_gpu: dict[str, dict[str | None, GpuResults]] = defaultdict(dict)

@@ -16,7 +16,7 @@ from graph_api.store.projections.records import project_manifest
 from graph_api.store.reading.lineage import NodeRef
 from graph_api.store.reading.log import leaves_between
 from graph_api.store.reading.rankings import rankings_of
-from graph_api.store.reading.runs import NO_FILTER
+from graph_api.store.reading.run_filter import NO_FILTER
 from graph_api.store.reading.shapes import Record, Shape
 from graph_api.store.reading.view import View
 from graph_api.store.statements import statement

@@ -11,7 +11,8 @@ from graph_api.store.leader_table import Footing
 from graph_api.store.reading.leaders import leaders_of
 from graph_api.store.reading.rankings import members_of
 from graph_api.store.reading.refs import by_ref_if_any, only_match
-from graph_api.store.reading.runs import NO_FILTER, count_runs
+from graph_api.store.reading.run_counts import count_runs
+from graph_api.store.reading.run_filter import NO_FILTER
 from graph_api.store.reading.shapes import SORT_KEY, Shape
 from graph_api.store.reading.sieves import AllGroups, FewGroups, Sieve
 from graph_api.store.reading.view import View, by_keys

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from graph_api.policy.gaps import Gap, gaps_left
 from graph_api.store import graph
 from graph_api.store.reading.rankings import rankings_of
-from graph_api.store.reading.runs import NO_FILTER
+from graph_api.store.reading.run_filter import NO_FILTER
 from graph_api.store.reading.shapes import Record, Shape
 from graph_api.store.reading.sieves import AllGroups, Sieve
 from graph_api.store.reading.view import View

@@ -11,7 +11,8 @@ from typing import NamedTuple
 from graph_api.policy.ranking import Member, gap, record_history
 from graph_api.policy.states import state_before
 from graph_api.store import graph
-from graph_api.store.reading.runs import NO_FILTER, RunFilter, aggregate_runs
+from graph_api.store.reading.run_filter import NO_FILTER, RunFilter
+from graph_api.store.reading.runs import aggregate_runs
 from graph_api.store.reading.shapes import SORT_KEY, Record, Seek, Shape
 from graph_api.store.reading.view import View
 from graph_api.store.statements import statement

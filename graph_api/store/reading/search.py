@@ -11,7 +11,8 @@ from graph_api.store.graph import Kind
 from graph_api.store.projections.records import url_key
 from graph_api.store.reading.lineage import NodeRef
 from graph_api.store.reading.refs import by_ref_if_any
-from graph_api.store.reading.runs import RunFilter, runs_page
+from graph_api.store.reading.run_filter import RunFilter
+from graph_api.store.reading.runs import runs_page
 from graph_api.store.reading.shapes import Record, Seek, Shape
 from graph_api.store.reading.view import View
 from graph_api.store.statements import statement

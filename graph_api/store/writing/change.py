@@ -77,7 +77,7 @@ class Change:
         self.leaves: list[tuple[bytes, str]] = []
         # Derived data is brought up to date once, at the end.
         self.groups: dict[str, GroupChange] = defaultdict(GroupChange)
-        self.tallies: Counter[Cell] = Counter()
+        self.tallies: dict[Cell, Counter[int]] = defaultdict(Counter)  # the runs gained, by period
 
     def append(self, entry: Entry[Fact]) -> int:
         """Logs a new fact and returns its position. `time` is then that of this fact."""

@@ -34,7 +34,7 @@ _REMEMBERED: dict[Kind, tuple[str, ...]] = {
     graph.SIGNING_KEY: ("actor", "publicKey", "retiredAt", "compromises"),
     graph.ATTESTATION: ("kind", "subject", "author", "run", "withdrawnAt", "hidings", "erasedAt", "standings"),
     graph.REPORT: ("resolvedAt", "outcome", "reason", "hidings", "erasedAt"),
-    graph.TALLY: ("runCount",),
+    graph.TALLY: ("runCount", "periods"),
     graph.RANKING_PIECE: ("data",),
     graph.LEADER_PIECE: ("data",),
 }

@@ -9,6 +9,7 @@ from graph_api.policy.gaps import gaps_left
 from graph_api.policy.states import EVIDENCE, RETRACTED, STATES, SUPERSEDED, RunHistory, state_before, timeline_of
 from graph_api.store import graph
 from graph_api.store.leader_table import Footing
+from graph_api.store.periods import period_of
 from graph_api.store.projections.marks import Sighting, mark
 from graph_api.store.projections.projection import Properties
 from graph_api.store.projections.records import names_of_run, order_key
@@ -40,7 +41,7 @@ async def admit_runs(change: Change, runs: Sequence[tuple[Node, RunLinks]]) -> l
     for run, links in runs:
         change.draft.set(run, derived(change.draft, run, links))
         stored = run.properties
-        _count(change, stays_of(run, links))
+        _count(change, run, stays_of(run, links))
         group = change.groups[stored["group"]]
         group.new_runs += 1
         if len(stored["states"]) > 1:
@@ -157,11 +158,10 @@ def stays_of(node: Node, links: RunLinks) -> list[tuple[int, Cell]]:
     return stays
 
 
-def _count(change: Change, stays: Sequence[tuple[int, Cell]]) -> None:
+def _count(change: Change, run: Node, stays: Sequence[tuple[int, Cell]]) -> None:
     """Puts a run in the last cell. Those that it passed through are stamped, as their counts do not hold meanwhile."""
-    for _, cell in stays:
-        change.tallies[cell] += 0
-    change.tallies[stays[-1][1]] += 1
+    *_, last = [change.tallies[cell] for _, cell in stays]
+    last[period_of(run["observed"])] += 1
 
 
 def _since(at: int, arrivals: Iterable[int | None]) -> int | None:
@@ -196,8 +196,8 @@ def _revise(change: Change, run: Node, links: RunLinks) -> Properties:
     if changed := {name: value for name, value in now.items() if run.properties.get(name, value) != value}:
         change.draft.set(run, changed)
     if (stays := stays_of(run, links)) != old_stays:
-        change.tallies[old_stays[-1][1]] -= 1
-        _count(change, stays[len(old_stays) - 1 :])
+        change.tallies[old_stays[-1][1]][period_of(run["observed"])] -= 1
+        _count(change, run, stays[len(old_stays) - 1 :])
     group, new = change.groups[run["group"]], member_of(run.properties, run["states"][-1] % STATES)
     if new:
         group.footings[new.run] = footing_of(change.draft, run, links)

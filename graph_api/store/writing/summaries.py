@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from graph_api.policy.ranking import record_history
 from graph_api.store import graph
 from graph_api.store.counts import counted
+from graph_api.store.periods import pack_periods, unpack_periods
 from graph_api.store.summary import TOP_RUNS, Piece, Summary, pack_members, piece_id, unpack_members
 from graph_api.store.writing.change import Change, GroupChange
 from graph_api.store.writing.draft import Node
@@ -19,8 +20,13 @@ async def update_tallies(change: Change) -> None:
     await change.draft.find(graph.TALLY, cells)
     for key, cell in cells.items():
         tally = change.draft.name(graph.TALLY, key, change.start)
-        count = counted(tally["runCount"], change.tallies[cell], change.start, change.size)
-        change.draft.set(tally, {"runCount": count} | ({} if tally.id else cell._asdict()))
+        gained, periods = change.tallies[cell], unpack_periods(tally["periods"])
+        periods.update(gained)
+        counts = {
+            "runCount": counted(tally["runCount"], gained.total(), change.start, change.size),
+            "periods": pack_periods(change.size - 1, periods),
+        }
+        change.draft.set(tally, counts | ({} if tally.id else cell._asdict()))
 
 
 async def update_groups(change: Change) -> None:

@@ -62,7 +62,7 @@ def _counts(context: click.Context, option: click.Parameter, text: str) -> tuple
 @click.option("--runs", default=1_000_000, type=click.IntRange(10_000), help="In the large synthetic store.")
 @click.option("--import-runs", default=30_000, type=click.IntRange(1000), help="In the synthetic file of `import`.")
 @_some_of("--stores", everything.STORES, "For `everything`.")
-@click.option("--whole-store", is_flag=True, help="`everything` audits, backs up and restores the large store too.")
+@click.option("--whole-store", is_flag=True, help="Also retract, audit, back up and restore all of the large store.")
 def main(parts: tuple[str, ...], chart_file: Path, **options: Any) -> None:
     """Measures the product, by default every part. Run it on an idle machine.
 

@@ -1,5 +1,6 @@
 """A large synthetic store against the export, and its giants. Each run leaves a few more runs in that store."""
 
+import time
 from statistics import median
 
 from graphql import parse
@@ -15,6 +16,7 @@ from benchmarks.operations import Keys, Operation, operations
 from benchmarks.servers import Server
 from benchmarks.stores import Neo4j, neo4j_in
 from benchmarks.timing import Timer, median_of
+from graph_api.ledger.facts import CorrectionFact
 
 TITLE = "A large store"
 _PAGE = 100
@@ -29,7 +31,9 @@ def measure(bench: Bench, earlier: Json) -> Json:
     loading = large.loading | {"store_mb": large.size_mb()}
     with neo4j_in(large.data) as neo4j, neo4j.serve(caches=False) as server:
         five = _five_questions(bench, export, large, server)
-        return {"loading": loading, "five": five, **_giants(bench, neo4j, server, large.keys)}
+        giants = _giants(bench, neo4j, server, large.keys)
+        retracting = _time_retracting(neo4j, large.keys["snapshot"][0]) if bench.whole_store else {}
+        return {"loading": loading, "five": five, "retracting": retracting, **giants}
 
 
 def _five_questions(bench: Bench, export: Dataset, large: Dataset, large_server: Server) -> Json:
@@ -79,6 +83,17 @@ def _giants(bench: Bench, neo4j: Neo4j, server: Server, keys: Keys) -> Json:
     for name, (operation, inputs) in reads.items():
         timed[name]["earlier"] = timer.time(operation, inputs, as_of=None if "after" in inputs else position)
     return {"reads": dict(sorted(timed.items())), "adding_ms": adding}
+
+
+def _time_retracting(neo4j: Neo4j, snapshot: str) -> Json:
+    """The whole store rests on it. Reinstating it leaves every rank as it was."""
+    say("Retracting and reinstating every run")
+    seconds = {}
+    for kind in ("retraction", "reinstatement"):
+        start = time.perf_counter()
+        neo4j.run(neo4j.store.write([CorrectionFact(kind, "Snapshot", snapshot, "A synthetic correction.")]))
+        seconds[kind] = time.perf_counter() - start
+    return seconds
 
 
 def _cursors_of_last_pages(neo4j: Neo4j, keys: Keys) -> dict[str, str]:
@@ -141,6 +156,7 @@ def report(results: Json) -> list[str]:
         ),
         f"Adding a run takes {number(adding['giant'])} ms in the giant group "
         f"and {number(adding['small'])} ms in a small one.",
+        *(f"The {kind} of all its runs takes {number(seconds)} s." for kind, seconds in results["retracting"].items()),
     ]
 
 

@@ -3,4 +3,4 @@ MATCH (tip:Tip {id: 0})
 SET tip.locked = true
 REMOVE tip.locked
 WITH tip
-RETURN tip.size, tip.frontier, tip.micros, tip.counts, tip.epoch
+RETURN tip.size, tip.frontier, tip.micros, tip.counts, tip.epoch, tip.backlog

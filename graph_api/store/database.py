@@ -150,6 +150,9 @@ def _explained(error: DriverError | Neo4jError) -> Exception:
         return ExpectedError("SETTING_INVALID", message)
     if isinstance(error, Neo4jError) and "TransactionTimedOut" in (error.code or ""):
         return ExpectedError("DEADLINE_EXCEEDED", "The operation ran past its deadline. Ask for less at a time.")
+    if isinstance(error, Neo4jError) and "OutOfMemory" in (error.code or ""):
+        message = "Neo4j has too little memory for this. If it happens again, raise its heap: GRAPH_API_NEO4J_HEAP_MB."
+        return ExpectedError("DATABASE_UNAVAILABLE", message)
     if isinstance(error, DriverError | TransientError | DatabaseError):
         logger.warning("Neo4j failed: %s", error)
         return ExpectedError("DATABASE_UNAVAILABLE", "Neo4j is not available. It is safe to send this again.")

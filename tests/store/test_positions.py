@@ -8,6 +8,7 @@ from graph_api.ledger.facts import CorrectionFact, ManifestFact, SnapshotFact
 from graph_api.store import leader_table, periods, summary
 from graph_api.store.auditing.audit import audit
 from graph_api.store.reading import impact, run_counts
+from graph_api.store.writing import corrections
 from tests.support import records as make
 
 OPERATIONS = [make.operation("gemm"), make.operation("conv")]
@@ -188,6 +189,7 @@ async def test_every_position_shows_what_the_facts_before_it_imply(api, monkeypa
     monkeypatch.setattr(leader_table, "GROUPS_IN_PIECE", 1 + seed % 3)
     for module in (periods, run_counts):
         monkeypatch.setattr(module, "PERIOD_MICROS", 60_000_000)
+    monkeypatch.setattr(corrections, "MOST_RUNS_AT_ONCE", 7)
     monkeypatch.setattr(impact, "FEW_RUNS", 2)
     generator = random.Random(seed)
     facts, logged = story(generator), []

@@ -7,7 +7,7 @@ began. Suspects are looked at again once the replay has caught up, and a last ti
 import asyncio
 from base64 import b64encode
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -34,6 +34,7 @@ from graph_api.store.log_key import KeyFolder
 from graph_api.store.reading.log import LogIdentity, identity_of_log
 from graph_api.store.statements import statement
 from graph_api.store.store import Store
+from graph_api.store.writing.tip import Tip, under_lock
 
 MOST_DAMAGE_KEPT = 10_000
 
@@ -115,10 +116,10 @@ class _Audit:
             cleared = set(keys) - {damage.key for damage in await self._compare(kind, keys)}
             self._mark("DELETE FROM suspects WHERE label = ? AND key = ?", kind, cleared)
         for kind, keys in self._suspects():
-            self._report(await self.database.transact(partial(self._confirm, kind, keys)))
+            await self._while_writers_wait(partial(self._confirm, kind, keys))
         if await comparing.strays(self.database, 1):
-            self._report(await self.database.transact(self._confirm_strays))
-        self._report(await self.database.transact(self._check_ends))
+            await self._while_writers_wait(self._confirm_strays)
+        await self._while_writers_wait(self._check_ends)
 
     async def _replay_to(self, size: int, progress: Progress | None = None) -> None:
         if size <= self.tree.size:
@@ -181,35 +182,32 @@ class _Audit:
     async def _compare(self, kind: Kind, keys: Sequence[str]) -> list[Damage]:
         return list(comparing.compare(self.scratch, await comparing.fetch(self.database, kind, keys), self.tree.size))
 
-    async def _hold_writers(self, transaction: Transaction) -> dict[str, object]:
-        [[size, frontier, micros, counts, _]] = await transaction.rows(statement("writes/lock_tip"))
-        await self._replay_to(size)
-        return {"size": size, "frontier": frontier or b"", "micros": micros, "counts": counts}
+    async def _while_writers_wait(self, check: Callable[[Tip], Awaitable[list[Damage]]]) -> None:
+        async def work(transaction: Transaction, tip: Tip) -> list[Damage]:
+            await self._replay_to(tip.size)
+            return await check(tip)
 
-    async def _confirm(self, kind: Kind, keys: Sequence[str], transaction: Transaction) -> list[Damage]:
-        await self._hold_writers(transaction)
+        for damage in await under_lock(self.database, work):
+            self.report.add(damage)
+
+    async def _confirm(self, kind: Kind, keys: Sequence[str], tip: Tip) -> list[Damage]:
         return await self._compare(kind, keys)
 
-    async def _confirm_strays(self, transaction: Transaction) -> list[Damage]:
+    async def _confirm_strays(self, tip: Tip) -> list[Damage]:
         """A node of a commit that is half seen can lack its label or key."""
-        await self._hold_writers(transaction)
         return await comparing.strays(self.database, MOST_DAMAGE_KEPT)
 
-    async def _check_ends(self, transaction: Transaction) -> list[Damage]:
-        tip, tree = await self._hold_writers(transaction), self.tree
-        [[head, segments, ends]] = await transaction.rows(statement("audit/ends"))
+    async def _check_ends(self, tip: Tip) -> list[Damage]:
+        tree = self.tree
+        [[head, segments, ends]] = await self.database.rows(statement("audit/ends"), {})
         problems = []
-        if head > tip["size"] or ends != 2:
-            problems.append(f"its head, at {head}, does not go with its tip, at {tip['size']}")
+        if head > tip.size or ends != 2:
+            problems.append(f"its head, at {head}, does not go with its tip, at {tip.size}")
         if segments != tree.segments:
             problems.append(f"{segments - tree.segments} of its segments lie outside its {tree.size} entries")
         if tree.whole:
-            tip["counts"] = orjson.loads(str(tip["counts"]))
-            counts = self.scratch.counts
-            wanted = {"size": tree.size, "frontier": tree.frontier.packed, "micros": tree.micros, "counts": counts}
-            problems += [f"at its tip, {problem}" for problem in differences(wanted, tip)]
+            wanted = Tip(tree.size, tree.frontier.packed, tree.micros, "", tip.epoch)._asdict()
+            wanted["counts"] = self.scratch.counts
+            stored = tip._asdict() | {"frontier": tip.frontier or b"", "counts": orjson.loads(tip.counts)}
+            problems += [f"at its tip, {problem}" for problem in differences(wanted, stored)]
         return [Damage("Log", "", problem) for problem in problems]
-
-    def _report(self, found: Iterable[Damage]) -> None:
-        for damage in found:
-            self.report.add(damage)

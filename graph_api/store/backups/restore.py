@@ -1,7 +1,9 @@
 """Replays a backup through the write path."""
 
 from base64 import b64encode
-from typing import IO, BinaryIO, Literal, cast
+from collections.abc import Sequence
+from itertools import groupby
+from typing import IO, Any, BinaryIO, Literal, cast
 
 import orjson
 
@@ -18,7 +20,8 @@ from graph_api.store.log_key import KeyFolder, adopt_key, amend_head, check_orig
 from graph_api.store.private import restore_private
 from graph_api.store.reading.log import identity_of_log, root_hash
 from graph_api.store.store import Store
-from graph_api.store.writing.change import entry_of
+from graph_api.store.writing.change import Entry, entry_of
+from graph_api.store.writing.corrections import goes_alone
 from graph_api.store.writing.writer import write
 
 KeySource = Literal["given", "held", "new"]
@@ -69,13 +72,19 @@ async def _replay(database: Database, content: IO[bytes], start: int, restored: 
         entries.append(entry := entry_of(*read_leaf(leaf)))
         if leaf_of(entry.fact.KIND, entry.body, str(entry.time)) != leaf:
             raise _diverged(f"This release would write entry {index} differently.")
-    if entries:
-        results, size, _ = await write(database, entries)
-        for index, result in enumerate(results, first):
-            if isinstance(result, ExpectedError):
-                raise _diverged(f"Entry {index} was refused: {result.message}")
-        if size != end:
-            raise _diverged(f"The log has {size:,} entries, not {end:,}: something else is writing to this store.")
+    for alone, neighbours in groupby(entries, goes_alone):
+        for together in [[entry] for entry in neighbours] if alone else [list(neighbours)]:
+            first = await _write_at(database, together, first)
+    return end
+
+
+async def _write_at(database: Database, entries: Sequence[Entry[Any]], start: int) -> int:
+    results, size, _ = await write(database, entries)
+    for index, result in enumerate(results, start):
+        if isinstance(result, ExpectedError):
+            raise _diverged(f"Entry {index} was refused: {result.message}")
+    if size != (end := start + len(entries)):
+        raise _diverged(f"The log has {size:,} entries, not {end:,}: something else is writing to this store.")
     return end
 
 

@@ -68,8 +68,18 @@ class GroupChange:
     best_moved: float | None = None  # the best score among the runs that left the ranking or came back to it
 
 
+class Backlog(NamedTuple):
+    """The runs that rest on this node, from log position `start` on, are yet to be revised."""
+
+    label: str
+    digest: str
+    start: int
+
+
 class Change:
-    def __init__(self, draft: Draft, size: int, epoch: int, time: str) -> None:
+    def __init__(self, draft: Draft, size: int, epoch: int, time: str, *, alone: bool = False) -> None:
+        self.alone = alone  # it has one fact, so that fact may leave a backlog
+        self.backlog: Backlog | None = None
         self.draft = draft
         self.start = self.size = size
         self.epoch = epoch

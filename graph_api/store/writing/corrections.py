@@ -1,14 +1,21 @@
 """Applies retractions, reinstatements and supersessions."""
 
 from graph_api.errors import ExpectedError
-from graph_api.ledger.facts import CorrectionFact
+from graph_api.ledger.facts import CorrectionFact, Fact
 from graph_api.store import graph
 from graph_api.store.projections.corrections import correction_identity, project_correction, project_stand_in
 from graph_api.store.projections.projection import Edge
 from graph_api.store.statements import statement
-from graph_api.store.writing.change import Change, Entry, Written
+from graph_api.store.writing.change import Backlog, Change, Entry, Written
 from graph_api.store.writing.draft import Draft, Node
 from graph_api.store.writing.runs import revise_runs, runs_resting_on
+
+MOST_RUNS_AT_ONCE = 10_000  # Neo4j holds about 4 kB for each run that a transaction changes
+
+
+def goes_alone(entry: Entry[Fact]) -> bool:
+    """Whether it can reach more runs than a transaction holds, and so needs a write of its own."""
+    return isinstance(entry.fact, CorrectionFact) and entry.fact.target_label != graph.RUN.label
 
 
 async def apply_correction(change: Change, entry: Entry[CorrectionFact]) -> Written:
@@ -37,8 +44,17 @@ async def apply_correction(change: Change, entry: Entry[CorrectionFact]) -> Writ
         draft.set(target, {"supersededAt": at})
     elif retracted != (fact.kind == "retraction"):
         draft.set(target, {"retractions": [*toggles, at]})
-    await revise_runs(change, await runs_resting_on(change, [target]))
+    if change.alone and goes_alone(entry) and await _reaches_many(draft, target):
+        change.backlog = Backlog(target.kind.label, target.key, 0)
+    else:
+        await revise_runs(change, await runs_resting_on(change, [target]))
     return Written(projection.key, True)
+
+
+async def _reaches_many(draft: Draft, target: Node) -> bool:
+    text = statement("writes/count_resting", path=graph.PATH_TO_RUNS[target.kind])
+    [[runs]] = await draft.transaction.rows(text, node=target.id, most=MOST_RUNS_AT_ONCE + 1)
+    return bool(runs > MOST_RUNS_AT_ONCE)
 
 
 async def _twin(draft: Draft, fact: CorrectionFact, target: Node) -> str | None:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from graph_api.errors import ExpectedError
 from graph_api.store.database import Database
 from graph_api.store.writing.change import Entry
+from graph_api.store.writing.corrections import goes_alone
 from graph_api.store.writing.writer import Receipt, write
 
 MOST_WAITING = 512
@@ -20,6 +21,11 @@ class _Waiting(NamedTuple):
     entries: Sequence[Entry[Any]]
     sending: Callable[[], None]
     receipt: asyncio.Future[Receipt]
+
+    @property
+    def room(self) -> int:
+        """How much of a turn it takes."""
+        return _MOST_FACTS_TOGETHER + 1 if any(map(goes_alone, self.entries)) else len(self.entries)
 
 
 class WriteQueue:
@@ -47,8 +53,8 @@ class WriteQueue:
     async def _work(self) -> None:
         while self._waiting:
             turn = [self._waiting.popleft()]
-            room = _MOST_FACTS_TOGETHER - len(turn[0].entries)
-            while self._waiting and (room := room - len(self._waiting[0].entries)) >= 0:
+            room = _MOST_FACTS_TOGETHER - turn[0].room
+            while self._waiting and (room := room - self._waiting[0].room) >= 0:
                 turn.append(self._waiting.popleft())
             # Neighbours of one kind are applied together, and callers who wait side by side expect no order.
             turn.sort(key=lambda waiting: [entry.fact.KIND for entry in waiting.entries[:1]])

@@ -80,11 +80,12 @@ async def _update(rankings: Sequence[_Ranking], change: Change) -> None:
         properties: dict[str, object] = {"summary": after.pack()}
         if (records := record_history(candidates)) != ranking.records or difference.revised or not group["records"]:
             properties["records"] = pack_members(last, records)
-        if not after.pieces or after.pieces[:1] != before.pieces[:1]:
+        if not after.pieces or not after.lacks(after.pieces[0], members=False):
             properties["top"] = after.runs_between(0, min(after.pieces[0].runs, TOP_RUNS)) if after.pieces else []
         draft.set(group, properties)
         for piece in after.pieces:
-            if piece.changed_at == last:
+            # An earlier stretch of a backlog leaves pieces with this stamp too.
+            if piece.changed_at == last and not after.lacks(piece, members=True):
                 rewritten[piece_id(group.key, piece)] = after.pack_piece(piece)
         dropped.update(set(ranking.piece_ids(ranking.needed)).difference(ranking.piece_ids(after.pieces)))
     await draft.find(graph.RANKING_PIECE, rewritten)

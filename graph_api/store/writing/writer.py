@@ -1,5 +1,6 @@
 """The function that every change goes through."""
 
+import asyncio
 import time
 from collections.abc import Callable, Sequence
 from itertools import groupby
@@ -22,6 +23,7 @@ from graph_api.store.writing.records import apply_records
 from graph_api.store.writing.redactions import apply_redaction
 from graph_api.store.writing.reports import apply_report, apply_resolution
 from graph_api.store.writing.summaries import update_groups, update_tallies
+from graph_api.store.writing.tip import Tip, packed_backlog, under_lock
 from graph_api.times import micros_of, time_of
 
 __all__ = ["APPLIERS", "Receipt", "Result", "finish_interrupted", "write"]
@@ -64,16 +66,25 @@ async def write(
 ) -> Receipt:
     """Returns once every reader sees the facts. `sending` is called when what is left is mostly Neo4j's work."""
 
-    async def work(transaction: Transaction) -> Receipt:
-        receipt = await _apply(transaction, entries, sending)
+    async def work(transaction: Transaction, tip: Tip) -> tuple[Receipt, bool]:
+        change = Change(
+            Draft(transaction, orjson.loads(tip.counts)),
+            tip.size,
+            tip.epoch,
+            time_of(max(time.time_ns() // 1000, tip.micros + 1)),
+            alone=len(entries) == 1,
+        )
+        receipt = Receipt(await _apply(change, tip, entries, sending), change.size, change.epoch)
         if dry_run:
             raise _RehearsedError(receipt)
-        return receipt
+        return receipt, change.backlog is not None
 
     try:
-        receipt = await database.transact(work)
+        receipt, left_backlog = await under_lock(database, work)
     except _RehearsedError as rehearsal:
         return rehearsal.receipt
+    if left_backlog:
+        await under_lock(database, lambda transaction, tip: asyncio.sleep(0))
     # Readers do not see a commit all at once, so the head that they follow rises in a commit of its own.
     await database.rows(statement("writes/raise_head"), {"size": receipt.size, "epoch": receipt.epoch})
     return receipt
@@ -88,26 +99,25 @@ async def finish_interrupted(database: Database) -> None:
         await write(database, [])
 
 
-async def _apply(transaction: Transaction, entries: Sequence[Entry[Any]], sending: Callable[[], None]) -> Receipt:
-    [[size, packed_frontier, micros, counts, epoch]] = await transaction.rows(statement("writes/lock_tip"))
-    draft = Draft(transaction, orjson.loads(counts))
-    change = Change(draft, size, epoch, time_of(max(time.time_ns() // 1000, micros + 1)))
+async def _apply(change: Change, tip: Tip, entries: Sequence[Entry[Any]], sending: Callable[[], None]) -> list[Result]:
+    draft = change.draft
     results: list[Result] = []
     for apply, alike in groupby(entries, lambda entry: APPLIERS[type(entry.fact)]):
         results += await apply(change, list(alike))
     if change.leaves:
         await update_groups(change)
         await update_tallies(change)
-        frontier = Frontier(size, packed_frontier or b"")
+        frontier = Frontier(tip.size, tip.frontier or b"")
         segments = list(segments_of(change.leaves, frontier))
         sending()
         await draft.flush()
-        tip = {
+        extended = {
             "size": change.size,
             "frontier": frontier.packed,
             "micros": micros_of(change.time),
             "counts": orjson.dumps(draft.counts).decode(),
             "epoch": change.epoch,
+            "backlog": packed_backlog(change.backlog),
         }
-        await transaction.rows(statement("writes/extend_log"), tip=tip, segments=segments)
-    return Receipt(results, change.size, change.epoch)
+        await draft.transaction.rows(statement("writes/extend_log"), tip=extended, segments=segments)
+    return results

@@ -1,0 +1,81 @@
+"""A correction that reaches very many runs takes several transactions, and still shows all at once."""
+
+import asyncio
+import random
+
+import pytest
+
+from graph_api.store import summary
+from graph_api.store.auditing.audit import audit
+from graph_api.store.store import open_store
+from graph_api.store.writing import corrections, tip
+from tests.support import records as make
+
+CHEAT = make.implementation("cheat")
+RETRACTION = make.correction("retraction", "Implementation", CHEAT.digest)
+STANDINGS = """{
+  log { size }
+  runs(first: 100) { nodes { rank exclusions } }
+  leaders { nodes { digest } }
+  findings(kind: IMPLAUSIBLE_LEAD) { totalCount }
+}"""
+
+
+@pytest.fixture
+async def before(api, monkeypatch):
+    monkeypatch.setattr(summary, "PIECE_SIZE", 3)
+    monkeypatch.setattr(corrections, "MOST_RUNS_AT_ONCE", 8)
+    chance, runs = random.Random(0), []
+    for second in range(40):
+        of, value = chance.choice([(CHEAT, chance.choice([1, 20, 300])), (make.IMPLEMENTATION, chance.randint(50, 99))])
+        source = ["synthetic", None][second % 2]
+        runs.append(make.run(value, second=second, of=of, on=make.workload(1 + second % 2), source=source))
+    await api.write(*make.facts(*runs))
+    return await api.data(STANDINGS)
+
+
+async def retracted_runs(api):
+    runs = (await api.data("{ runs(first: 100) { nodes { exclusions implementation { digest } } } }"))["runs"]["nodes"]
+    return {(run["implementation"]["digest"] == CHEAT.digest, "RETRACTED" in run["exclusions"]) for run in runs}
+
+
+async def test_readers_see_none_of_it_until_they_see_all(api, before, monkeypatch):
+    work_off, seen = tip._work_off, []
+
+    async def read_first(*arguments):
+        seen.append(await api.data(STANDINGS + " " * len(seen)))  # another text, so that no cached answer serves
+        await work_off(*arguments)
+
+    monkeypatch.setattr(tip, "_work_off", read_first)
+    await asyncio.gather(api.write(RETRACTION), api.write(*make.facts(make.run(10, of=CHEAT))))
+    assert seen == [before] * 6
+    assert await retracted_runs(api) == {(True, True), (False, False)}
+    assert (await audit(api.store)).damage == []
+    await api.write(make.correction("reinstatement", "Implementation", CHEAT.digest))
+    assert await retracted_runs(api) == {(True, False), (False, False)}
+    assert (await audit(api.store)).damage == []
+
+
+@pytest.mark.parametrize("finish", ["sending it again", "an audit, then any write"])
+async def test_one_that_is_cut_short_stays_unseen_until_it_is_finished(
+    api, before, scratch_server, monkeypatch, finish
+):
+    work_off = tip._work_off
+
+    async def die_halfway(transaction, locked, backlog):
+        if backlog.start > 20:
+            raise ZeroDivisionError
+        await work_off(transaction, locked, backlog)
+
+    monkeypatch.setattr(tip, "_work_off", die_halfway)
+    with pytest.raises(ZeroDivisionError):
+        await api.write(RETRACTION)
+    async with open_store(*scratch_server):
+        assert await api.data(STANDINGS + " ") == before
+    monkeypatch.setattr(tip, "_work_off", work_off)
+    if finish == "sending it again":
+        assert await api.write(RETRACTION) == before["log"]["size"] + 1
+    else:
+        assert (await audit(api.store)).damage == []
+        await api.write()
+    assert await retracted_runs(api) == {(True, True), (False, False)}

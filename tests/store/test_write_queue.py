@@ -49,3 +49,20 @@ async def test_a_write_is_shed_while_the_one_before_it_has_outlasted_the_deadlin
 
     assert (await (await api.store.database.transact(hold_the_lock))).size == 1
     assert (await queue.write([entry_of(make.snapshot("second"))])).size == 2
+
+
+async def test_closing_answers_every_caller_who_still_waits(api):
+    queue = WriteQueue(api.store.database, patience_seconds=60)
+
+    async def hold_the_lock(transaction):
+        await transaction.rows(statement("writes/lock_tip"))
+        writes = []
+        for name in ("in progress", "waiting"):
+            writes.append(asyncio.create_task(queue.write([entry_of(make.snapshot(name))])))
+            await asyncio.sleep(0.01)
+        await queue.close()
+        return writes
+
+    writes = await api.store.database.transact(hold_the_lock)
+    errors = await asyncio.wait_for(asyncio.gather(*writes, return_exceptions=True), 5)
+    assert [error.code for error in errors] == ["DATABASE_UNAVAILABLE"] * 2

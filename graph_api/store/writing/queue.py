@@ -27,6 +27,10 @@ class _Waiting(NamedTuple):
         """How much of a turn it takes."""
         return _MOST_FACTS_TOGETHER + 1 if any(map(goes_alone, self.entries)) else len(self.entries)
 
+    def fail(self, error: Exception) -> None:
+        if not self.receipt.done():
+            self.receipt.set_exception(error)
+
 
 class WriteQueue:
     def __init__(self, database: Database, patience_seconds: float) -> None:
@@ -34,6 +38,7 @@ class WriteQueue:
         self._patience_seconds = patience_seconds
         self._waiting: deque[_Waiting] = deque()
         self._working: asyncio.Task[None] | None = None
+        self._turn: list[_Waiting] = []
         self._turn_began = 0.0
 
     async def write(self, entries: Sequence[Entry[Any]], sending: Callable[[], None] = lambda: None) -> Receipt:
@@ -46,20 +51,25 @@ class WriteQueue:
         return await waiting.receipt
 
     async def close(self) -> None:
+        """Callers who still wait get an error, though the write in progress may have committed."""
         if working := self._working:
             working.cancel()
             await asyncio.wait([working])
+        for waiting in (*self._turn, *self._waiting):
+            waiting.fail(ExpectedError("DATABASE_UNAVAILABLE", "The store is closing. It is safe to send this again."))
+        self._waiting.clear()
+        self._working = None
 
     async def _work(self) -> None:
         while self._waiting:
-            turn = [self._waiting.popleft()]
+            turn = self._turn = [self._waiting.popleft()]
             room = _MOST_FACTS_TOGETHER - turn[0].room
             while self._waiting and (room := room - self._waiting[0].room) >= 0:
                 turn.append(self._waiting.popleft())
             # Neighbours of one kind are applied together, and callers who wait side by side expect no order.
             turn.sort(key=lambda waiting: [entry.fact.KIND for entry in waiting.entries[:1]])
             await self._take(turn)
-        self._working = None
+        self._working, self._turn = None, []
 
     async def _take(self, turn: Sequence[_Waiting]) -> None:
         def sending() -> None:
@@ -73,8 +83,8 @@ class WriteQueue:
             for waiting in turn:
                 if len(turn) > 1 and not isinstance(error, ExpectedError):
                     await self._take([waiting])  # one caller's facts must not fail another's
-                elif not waiting.receipt.done():
-                    waiting.receipt.set_exception(error)
+                else:
+                    waiting.fail(error)
         else:
             results = iter(receipt.results)
             for waiting in turn:

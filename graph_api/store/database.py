@@ -41,6 +41,10 @@ class Member(Enum):
     READER = auto()  # any reader, once it has caught up with that bookmark
 
 
+class ListAbsentError(ExpectedError):
+    """See `graph.growing`."""
+
+
 class _Unprinted(list[Any]):
     """The driver formats every parameter for its debug log, even with that off, at more cost than sending it."""
 
@@ -153,6 +157,9 @@ def _explained(error: DriverError | Neo4jError) -> Exception:
     if isinstance(error, Neo4jError) and "OutOfMemory" in (error.code or ""):
         message = "Neo4j has too little memory for this. If it happens again, raise its heap: GRAPH_API_NEO4J_HEAP_MB."
         return ExpectedError("DATABASE_UNAVAILABLE", message)
+    if isinstance(error, Neo4jError) and (error.code or "").endswith("ArithmeticError"):
+        message = "A write is replacing what this reads. Send it again, and if this persists run `graph-api audit`."
+        return ListAbsentError("DATABASE_UNAVAILABLE", message)
     if isinstance(error, DriverError | TransientError | DatabaseError):
         logger.warning("Neo4j failed: %s", error)
         return ExpectedError("DATABASE_UNAVAILABLE", "Neo4j is not available. It is safe to send this again.")

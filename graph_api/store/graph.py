@@ -21,6 +21,22 @@ class Kind:
             return f"CASE WHEN node.heldAt < at THEN node.{name} END"
         return self.computed.get(name, f"node.{name}")
 
+    def entries(self, *names: str) -> str:
+        """Of a Cypher map."""
+        return ", ".join(f"{name}: {self.expression(name)}" for name in names)
+
+
+def growing(name: str, node: str = "node") -> str:
+    """Cypher for a list that every such node has, and that writes lengthen.
+
+    A commit that has to move a longer list hides it for a moment. The statement then fails, and `Reader` repeats it.
+    """
+    return f"coalesce({node}.{name}, [{node}.at / 0])"
+
+
+def _growing(*names: str) -> dict[str, str]:
+    return {name: growing(name) for name in names}
+
 
 def _manifested(label: str, *late: str, key: str = "digest") -> Kind:
     return Kind(label, key, frozenset({"heldAt", "manifest", "title", *late}))
@@ -35,7 +51,7 @@ def _from(position: str, *names: str) -> dict[str, str]:
     return {name: f"CASE WHEN node.{position} < at THEN node.{name} END" for name in (position, *names)}
 
 
-RUN = Kind("Run", "digest", numbered=False)
+RUN = Kind("Run", "digest", computed=_growing("states"), numbered=False)
 IMPLEMENTATION = _manifested("Implementation", "revision", "license", "shows")
 WORKLOAD = _manifested("Workload")
 OPERATION = _manifested("Operation", "family", "aliases")

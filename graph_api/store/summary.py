@@ -17,13 +17,14 @@ from typing import Any, NamedTuple, TypeVar
 from graph_api.policy.measurement import direction
 from graph_api.policy.ranking import NO_INTERVAL, Member, exclusions, is_rivalled, ties
 from graph_api.policy.states import EVIDENCE
+from graph_api.store import graph
 from graph_api.store.statements import statement
 
 PIECE_SIZE = 256  # a piece is cut again when it holds twice as many
 TOP_RUNS = 256  # a group lists this many of its first runs, so that a statement can bring them with it
 
 MEMBER_PROPERTIES = ("digest", "at", "status", "value", "unit", "interval", "observed", "sourceNative", "states")
-GROUP_MEMBERS = statement("reads/group_members", properties=", ".join(f".{name}" for name in MEMBER_PROPERTIES))
+GROUP_MEMBERS = statement("reads/group_members", properties=graph.RUN.entries(*MEMBER_PROPERTIES))
 
 _HEADER = struct.Struct("<qqII")
 _ENTRY = struct.Struct("<dIqII")

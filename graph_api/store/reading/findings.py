@@ -24,6 +24,7 @@ RUN_REPEATED = Link(
 )
 
 _PAST_EVERY_MARK = 2**63 - 1
+_LEAD_TOGGLES = f"CASE WHEN node.leadMark IS NOT NULL THEN {graph.growing('leadToggles')} END"
 _RUN_DIGEST = Shape(graph.RUN, {"digest"})
 
 
@@ -94,7 +95,7 @@ _SECTIONS = (
         "leadMark",
         f"It leads its group with a value at least {IMPLAUSIBLE_LEAD} times better than the next.",
         ["node.id"],
-        holds="size([toggle IN node.leadToggles WHERE toggle < $at]) % 2 = 1",
+        holds=f"size([toggle IN {_LEAD_TOGGLES} WHERE toggle < $at]) % 2 = 1",
         reach="MATCH (run)-[:COMPARED_IN]->(node)",
     ),
     _Section(

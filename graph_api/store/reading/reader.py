@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 
-from graph_api.store.database import Database, Member, Rows
+from graph_api.store.database import Database, ListAbsentError, Member, Rows
 from graph_api.store.statements import statement
 from graph_api.store.summary import Summary
 
@@ -17,6 +17,7 @@ _MOST_TOGETHER = 8
 _IN_FLIGHT = 2
 # How long a request waits for company behind those in flight. A slow statement holds nobody up for longer.
 _PATIENCE_SECONDS = 0.004
+_PAUSES_SECONDS = [0.005 * 2**attempt for attempt in range(10)]  # together, longer than a large commit takes
 
 
 class Head(NamedTuple):
@@ -50,6 +51,11 @@ class Reader:
 
     async def rows_below_head(self, text: str, parameters: Mapping[str, Any]) -> Rows:
         """Sees everything below any head that this reader has given, so a cluster's readers can answer it."""
+        for pause in _PAUSES_SECONDS:
+            try:
+                return await self.database.rows(text, parameters, self.timeout, Member.READER)
+            except ListAbsentError:
+                await asyncio.sleep(pause)
         return await self.database.rows(text, parameters, self.timeout, Member.READER)
 
     def head(self) -> asyncio.Future[Head]:

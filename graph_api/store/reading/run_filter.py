@@ -18,12 +18,13 @@ _LAST = "g"  # sorts after every `order`
 ON_GPU = "{0}.gpu = model AND ($gpu = model OR {0}.gpuName = $gpu)"
 # As EXISTS, the planner may scan the whole index of origins for each run.
 _ORIGIN = "any(origin IN [(node)-[read:READ_FROM]->() | read] WHERE origin.{0} = ${0} AND origin.at < at)"
+_TIMELINE = graph.RUN.expression("states")
 RUN_CONDITIONS = {
     "gpu": ON_GPU.format("node") + " AND coalesce(node.gpuSince, node.at) < at",
     "family": "node.family = $family AND coalesce(node.familySince, node.at) < at",
     "source": "node.source = $source",
     "status": "node.status = $status",
-    "evidence": f"last([state IN node.states WHERE state < at * {STATES}]) % {EVIDENCE + 1} >= $evidence",
+    "evidence": f"last([state IN {_TIMELINE} WHERE state < at * {STATES}]) % {EVIDENCE + 1} >= $evidence",
     "verified": "node.verified = $verified",
     "project": "EXISTS { MATCH (node)-[:OF]->(part)-[:PART_OF]->(:Project {slug: $project}) WHERE part.heldAt < at }",
     "externalId": _ORIGIN.format("externalId"),

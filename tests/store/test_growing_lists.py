@@ -1,0 +1,49 @@
+"""Neo4j hides a list for a moment when a commit has to move it. Here that moment lasts until the reader has met it."""
+
+from graph_api.store.database import ListAbsentError
+from graph_api.store.reading import reader
+from tests.support import records as make
+
+CODE = make.implementation("open", source=True)
+RUNS = [make.run(value, second=value, of=CODE, logs=True) for value in (1, 200, 300)]
+COUNT = '{ runs(first: 0, filter: {minEvidence: REPRODUCIBLE, observedBefore: "2026-01-01T10:00:00Z"}) { totalCount } }'
+READS = [
+    ("Run", "states", COUNT),
+    ("Run", "states", "{ runs { nodes { evidenceLevel } } }"),
+    ("Run", "states", "{ leaders { nodes { digest } } }"),
+    ("ComparisonGroup", "leadToggles", "{ findings(kind: IMPLAUSIBLE_LEAD) { totalCount } }"),
+]
+
+
+async def rename(api, label, old, new):
+    text = f"MATCH (node:{label}) WHERE node.{old} IS NOT NULL SET node.{new} = node.{old} REMOVE node.{old}"
+    await api.store.database.transact(lambda transaction: transaction.rows(text))
+
+
+async def test_a_reader_waits_for_a_list_that_a_commit_is_moving(api, monkeypatch):
+    await api.write(*make.facts(*make.PARENTS, CODE, *RUNS))
+    size = (await api.store.view()).size
+    await api.write(make.correction("retraction", "Run", RUNS[2].digest))
+    database, rows = api.store.database, api.store.database.rows
+    for label, name, query in READS:
+
+        async def end_the_commit(*arguments, label=label, name=name):
+            try:
+                return await rows(*arguments)
+            except ListAbsentError:
+                await rename(api, label, "moving", name)
+                raise
+
+        right = await api.data(query, as_of=size)
+        api.store.reader.past_rankings.clear()
+        await rename(api, label, name, "moving")
+        monkeypatch.setattr(database, "rows", end_the_commit)
+        assert await api.data(query + " ", as_of=size) == right, query
+        assert await rows("MATCH (node) WHERE node.moving IS NOT NULL RETURN node", {}) == [], query
+
+
+async def test_a_list_that_stays_absent_is_a_coded_error(api, monkeypatch):
+    monkeypatch.setattr(reader, "_PAUSES_SECONDS", [0])
+    await api.write(*make.facts(*make.PARENTS, CODE, *RUNS))
+    await rename(api, "Run", "states", "lost")
+    assert (await api.error(COUNT))["code"] == "DATABASE_UNAVAILABLE"

@@ -65,8 +65,10 @@ SNAPSHOT = Kind("Snapshot", "digest")
 ARTIFACT = Kind("Artifact", "digest", numbered=False)
 CORRECTION = Kind("Correction", "digest")
 ACTOR = Kind("Actor", "id", computed={"name": f"coalesce({_unless_hidden('name')['name']}, node.title)"})
-SIGNING_KEY = Kind("SigningKey", "digest", computed=_from("retiredAt"))
-ATTESTATION = Kind("Attestation", "digest", computed=_unless_hidden("text", "salt", "evidenceUrl"))
+SIGNING_KEY = Kind("SigningKey", "digest", computed=_from("retiredAt") | _growing("compromises"))
+ATTESTATION = Kind(
+    "Attestation", "digest", computed=_unless_hidden("text", "salt", "evidenceUrl") | _growing("standings", "hidings")
+)
 REPORT = Kind("Report", "digest", computed=_unless_hidden("text") | _from("resolvedAt", "outcome", "reason"))
 TALLY = Kind("Tally", "id", numbered=False)
 # `places` is the start of `data`, and is stored apart only where a piece is large enough for that to pay.

@@ -3,15 +3,21 @@
 from graph_api.store.database import ListAbsentError
 from graph_api.store.reading import reader
 from tests.support import records as make
+from tests.support.people import person
 
 CODE = make.implementation("open", source=True)
 RUNS = [make.run(value, second=value, of=CODE, logs=True) for value in (1, 200, 300)]
 COUNT = '{ runs(first: 0, filter: {minEvidence: REPRODUCIBLE, observedBefore: "2026-01-01T10:00:00Z"}) { totalCount } }'
+CONTESTS = "{ findings(kind: CONTESTED_LEADER) { totalCount } }"
 READS = [
     ("Run", "states", COUNT),
     ("Run", "states", "{ runs { nodes { evidenceLevel } } }"),
     ("Run", "states", "{ leaders { nodes { digest } } }"),
     ("ComparisonGroup", "leadToggles", "{ findings(kind: IMPLAUSIBLE_LEAD) { totalCount } }"),
+    ("Attestation", "standings", "{ attestations { nodes { standing } } }"),
+    ("Attestation", "hidings", CONTESTS),
+    ("SigningKey", "compromises", CONTESTS),
+    ("SigningKey", "compromises", "{ attestations { nodes { signature } } }"),
 ]
 
 
@@ -22,10 +28,13 @@ async def rename(api, label, old, new):
 
 async def test_a_reader_waits_for_a_list_that_a_commit_is_moving(api, monkeypatch):
     await api.write(*make.facts(*make.PARENTS, CODE, *RUNS))
+    runner = await person(api, "Synthetic runner", "runner")
+    await runner.new_key()
+    await runner.rerun(RUNS[0].digest, "FAILED")
     size = (await api.store.view()).size
     await api.write(make.correction("retraction", "Run", RUNS[2].digest))
     database, rows = api.store.database, api.store.database.rows
-    for label, name, query in READS:
+    for number, (label, name, query) in enumerate(READS, 1):
 
         async def end_the_commit(*arguments, label=label, name=name):
             try:
@@ -38,7 +47,8 @@ async def test_a_reader_waits_for_a_list_that_a_commit_is_moving(api, monkeypatc
         api.store.reader.past_rankings.clear()
         await rename(api, label, name, "moving")
         monkeypatch.setattr(database, "rows", end_the_commit)
-        assert await api.data(query + " ", as_of=size) == right, query
+        uncached = query + " " * number
+        assert await api.data(uncached, as_of=size) == right, query
         assert await rows("MATCH (node) WHERE node.moving IS NOT NULL RETURN node", {}) == [], query
 
 

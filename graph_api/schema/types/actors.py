@@ -38,7 +38,7 @@ class Actor(Node):
 
 
 def _compromised_since(keys: Sequence[Record], step: Step, context: Context) -> Values:
-    return [compromised_since(key["compromises"] or (), context.view.size) for key in keys]
+    return [compromised_since(key["compromises"], context.view.size) for key in keys]
 
 
 @strawberry.type(description="An Ed25519 public key. It may sign until it is retired or declared compromised.")

@@ -59,8 +59,7 @@ class RerunOutcome(Enum):
 
 
 def _standings(nodes: Sequence[Record], step: Step, context: Context) -> Values:
-    size = context.view.size
-    return [state_before(timeline, size) if (timeline := node["standings"]) else standing.ACTIVE for node in nodes]
+    return [state_before(node["standings"], context.view.size) for node in nodes]
 
 
 def _want_signature(shape: Shape, step: Step) -> None:
@@ -72,7 +71,7 @@ def _signatures(nodes: Sequence[Record], step: Step, context: Context) -> Values
     def status(key: Record | None, at: int) -> str:
         if key is None:
             return "UNSIGNED"
-        since = standing.compromised_since(key["compromises"] or (), context.view.size)
+        since = standing.compromised_since(key["compromises"], context.view.size)
         return "VALID" if since is None or at < since else "KEY_COMPROMISED"
 
     return [status(node[graph.ATTESTATION_KEY], node["at"]) for node in nodes]

@@ -80,7 +80,7 @@ def _elements(lineage: Lineage, size: int) -> Iterator[tuple[NodeRef, str, dict[
     for ref, record in lineage.nodes.items():
         attributes = {name: record[name] for name in _ATTRIBUTES if record.get(name) is not None}
         if ref[0] == "Attestation":
-            attributes["standing"] = STANDINGS[state_before(record["standings"] or (), size)]
+            attributes["standing"] = STANDINGS[state_before(record["standings"], size)]
         yield ref, name_of(ref, record), attributes
         if ref[0] == "Run":
             measured = {name: record[name] for name in ("value", "unit") if record[name] is not None}

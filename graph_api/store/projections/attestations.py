@@ -1,7 +1,8 @@
 """Attestations.
 
 Two timelines are derived from them, by `policy/standing.py` over `claim_of`: an attestation's `standings`
-(`standing_timeline`) and a run's `runners` (`runners_of`). An empty timeline is not stored.
+(`standing_timeline`) and a run's `runners` (`runners_of`). Empty `runners` are not stored. The lists that readers use
+are there from the start, as `graph.growing` needs.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -39,6 +40,8 @@ def project_attestation(fact: AttestationFact, at: int, time: str, placing: Plac
         "outcome": fact.outcome,
         "environment": fact.environment,
         "createdAt": time,
+        "standings": [],
+        "hidings": [],
     }
     edges = [edge(graph.ATTESTATION_RUN, placing.run), edge(graph.ATTESTATION_AUTHOR, fact.author)]
     if fact.kind in RESPONSES:

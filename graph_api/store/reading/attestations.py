@@ -48,6 +48,7 @@ DESCENDANTS = Range(statement("lists/descendants"), ("descent.ancestor", "descen
 
 
 async def endorser_counts(view: View, digests: Collection[str]) -> dict[str, int]:
-    standing = f"coalesce([each IN node.standings WHERE each < at * {STATES}][-1], 0) % {STATES}"
+    timeline = graph.ATTESTATION.expression("standings")
+    standing = f"coalesce([each IN {timeline} WHERE each < at * {STATES}][-1], 0) % {STATES}"
     match = f"{ENDORSEMENTS.match} AND {standing} <= {DISPUTED}"
     return await totals(view, graph.ATTESTATION, digests, match, {"start": 0}, "count(DISTINCT node.author)")

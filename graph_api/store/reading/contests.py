@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from graph_api.policy.findings import CONTESTING
 from graph_api.policy.standing import distrusted_at
+from graph_api.store.graph import growing
 from graph_api.store.projections.attestations import claim_of
 from graph_api.store.reading.rankings import ranks_of
 from graph_api.store.reading.view import View
@@ -16,10 +17,15 @@ _OF_RUNS = "UNWIND $runs AS digest MATCH (run:Run {digest: digest})<-[:ABOUT]-(a
 
 async def contested_leaders(view: View, among: Collection[str] | None) -> list[tuple[int, str, int]]:
     """Each one's position and digest, and how many people contest it, in log order."""
-    text = statement("findings/contests", match=_OF_ALL if among is None else _OF_RUNS)
+    text = statement(
+        "findings/contests",
+        match=_OF_ALL if among is None else _OF_RUNS,
+        hidings=growing("hidings", "attestation"),
+        compromises=growing("compromises", "key"),
+    )
     runs, people = {}, defaultdict(set)
     for run, attestation, compromises in await view.rows(text, kinds=CONTESTING, runs=list(among or ())):
-        if claim_of(attestation, distrusted_at(attestation["at"], compromises or ())).counts(view.size):
+        if claim_of(attestation, distrusted_at(attestation["at"], compromises)).counts(view.size):
             runs[run["at"]] = run
             people[run["at"]].add(attestation["author"])
     ranks = await ranks_of(view, list(runs.values()))

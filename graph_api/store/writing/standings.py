@@ -40,7 +40,7 @@ async def _revise_standings(draft: Draft, digests: Collection[str]) -> None:
     for digest in digests:
         node = draft.held(graph.ATTESTATION, digest)
         standings = standing_timeline(claim_of(node.properties), [claim_of(each) for each, _ in disputes[digest]])
-        draft.set(node, {"standings": standings or None})
+        draft.set(node, {"standings": standings})
 
 
 async def _claims_about(draft: Draft, subjects: Collection[str], kind: str) -> dict[str, list[tuple[Any, Any]]]:

@@ -18,14 +18,15 @@ PAGES = sorted(RUN_PAGES.glob("*.txt"))
 INTERRUPTED = """
 import itertools, signal, graph_api.cli.main
 from graph_api.store import importing
+from graph_api.store.writing import queue
 
-def write(*arguments, write=importing.write, batches=itertools.count(1), **options):
+def write(*arguments, write=queue.write, batches=itertools.count(1), **options):
     if next(batches) == 3:
         signal.raise_signal(signal.SIGINT)
     return write(*arguments, **options)
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
-importing.BATCH_FACTS, importing.write = 10, write
+importing.BATCH_FACTS, queue.write = 10, write
 graph_api.cli.main.main()
 """
 

@@ -43,7 +43,8 @@ async def undeclared(address, statements):
             explained = await driver.execute_query(f"EXPLAIN {text}", dict(parameters), database_=address.database)
             operators = list(_operators(explained.summary.plan))
             reasons = [line for line in text.splitlines() if "// plan:" in line]
-            scans = [name for name in operators if name.endswith("Scan")]
+            # Despite its name, that one looks trigrams up in a text index.
+            scans = [name for name in operators if name.endswith("Scan") and name != "NodeIndexContainsScan"]
             sorts = [name for name in operators if "Top" in name]
             for word, wasteful in (("scans", scans), ("sorts", sorts)):
                 if len(wasteful) > sum(word in reason for reason in reasons):

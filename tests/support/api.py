@@ -51,7 +51,9 @@ async def wipe(address, settings):
     """Leaves the database without data, and the data folder with nothing but the server."""
     database = Database(address)
     try:
-        await database.rows("MATCH (node) CALL (node) { DETACH DELETE node } IN TRANSACTIONS OF 5000 ROWS", {})
+        # Relationships go first: one protocol can have more than a transaction may hold.
+        for pattern in ("()-[part]->()", "(part)"):
+            await database.rows(f"MATCH {pattern} CALL (part) {{ DELETE part }} IN TRANSACTIONS OF 5000 ROWS", {})
     finally:
         await database.close()
     for path in settings.data_dir.iterdir():

@@ -7,7 +7,7 @@ CALL (*) {
   UNWIND CASE WHEN rare IS NULL THEN [] ELSE [rare] END AS held
   MATCH (node:{{label}})
   USING TEXT INDEX node:{{label}}(names)
-  WHERE node.names CONTAINS held AND {{conditions}}
+  WHERE node.names CONTAINS held AND left(node.names, size($start)) = $start AND {{conditions}}
   RETURN node ORDER BY node.names, node.at LIMIT $limit
   UNION ALL
   UNWIND CASE WHEN rare IS NULL THEN [0] ELSE [] END AS gate

@@ -21,7 +21,7 @@ MOST_CHARACTERS = 2000
 
 _BY_DIGEST = (*graph.CORRECTABLE.values(), graph.WORKLOAD, graph.OPERATION, graph.GROUP)
 _NAMED = (graph.OPERATION, graph.PROJECT, graph.GPU, graph.RUN, graph.IMPLEMENTATION)
-_WITH_TEXT_INDEX = (graph.OPERATION, graph.PROJECT)
+_WITH_TEXT_INDEX = (graph.OPERATION, graph.PROJECT, graph.IMPLEMENTATION)
 _HOLDS_WORDS = (
     "all(word IN $words WHERE node.names CONTAINS word) AND ($words = [] OR NOT node.names STARTS WITH $phrase)"
 )
@@ -83,7 +83,7 @@ async def _by_names(
     view: View, starts: list[str], words: list[str], phrase: str, limit: int
 ) -> list[tuple[NodeRef, str]]:
     seeks = [
-        Seek(_matching(kind, anywhere=not start), "at", {"start": start, "words": words, "phrase": phrase}, limit)
+        Seek(_matching(kind, by_words=bool(words)), "at", {"start": start, "words": words, "phrase": phrase}, limit)
         for kind, start in zip(_NAMED, starts, strict=True)
     ]
     found = await _fetch(view, _BY_NAMES, seeks)
@@ -93,10 +93,10 @@ async def _by_names(
     return [(ref, record["names"]) for ref, record in found]
 
 
-def _matching(kind: Kind, *, anywhere: bool) -> str:
+def _matching(kind: Kind, *, by_words: bool) -> str:
     conditions = f"node.{'heldAt' if kind.late else 'at'} < at AND {_HOLDS_WORDS}"
     walked = statement("search/by_names", label=kind.label, conditions=conditions)
-    if anywhere and kind in _WITH_TEXT_INDEX:
+    if by_words and kind in _WITH_TEXT_INDEX:
         return statement("search/by_rare_word", label=kind.label, conditions=conditions, walked=walked)
     return walked
 

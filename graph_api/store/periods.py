@@ -8,9 +8,9 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Mapping
 
-PERIOD_MICROS = 2**37  # about 38 hours
+from graph_api.store.summary import STAMP, stamp_of
 
-_STAMP = struct.Struct("<q")
+PERIOD_MICROS = 2**37  # about 38 hours
 
 
 def period_of(micros: int) -> int:
@@ -19,7 +19,7 @@ def period_of(micros: int) -> int:
 
 def pack_periods(changed_at: int, counts: Mapping[int, int]) -> bytes:
     periods = sorted(period for period, count in counts.items() if count)
-    return _STAMP.pack(changed_at) + struct.pack(f"<{2 * len(periods)}i", *periods, *map(counts.__getitem__, periods))
+    return STAMP.pack(changed_at) + struct.pack(f"<{2 * len(periods)}i", *periods, *map(counts.__getitem__, periods))
 
 
 def unpack_periods(data: bytes | None) -> Counter[int]:
@@ -28,13 +28,13 @@ def unpack_periods(data: bytes | None) -> Counter[int]:
 
 def runs_within(periods: range, size: int, data: bytes | None) -> int | None:
     """In a log of `size` entries; None if a later write has replaced the counts."""
-    if data is None or _STAMP.unpack_from(data)[0] >= size:
+    if data is None or stamp_of(data) >= size:
         return None
     held, counts = _columns(data)
     return sum(counts[bisect_left(held, periods.start) : bisect_left(held, periods.stop)])
 
 
 def _columns(data: bytes) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    length = (len(data) - _STAMP.size) // 8
-    numbers = struct.unpack_from(f"<{2 * length}i", data, _STAMP.size)
+    length = (len(data) - STAMP.size) // 8
+    numbers = struct.unpack_from(f"<{2 * length}i", data, STAMP.size)
     return numbers[:length], numbers[length:]

@@ -28,7 +28,7 @@ GROUP_MEMBERS = statement("reads/group_members", properties=graph.RUN.entries(*M
 
 _HEADER = struct.Struct("<qqII")
 _ENTRY = struct.Struct("<dIqII")
-_STAMP = struct.Struct("<q")
+STAMP = struct.Struct("<q")
 _PLACE = struct.Struct("<IH")  # a run's position, and its rank within the piece
 _RUN = struct.Struct("<I")
 _MEMBER = struct.Struct("<dQQqB?dd")
@@ -55,15 +55,15 @@ def member_of(run: Mapping[str, Any], state: int) -> Member | None:
 
 
 def pack_members(changed_at: int, members: Iterable[Member]) -> bytes:
-    return _STAMP.pack(changed_at) + b"".join([_MEMBER.pack(*member) for member in members])
+    return STAMP.pack(changed_at) + b"".join([_MEMBER.pack(*member) for member in members])
 
 
-def unpack_members(data: bytes, offset: int = _STAMP.size) -> list[Member]:
+def unpack_members(data: bytes, offset: int = STAMP.size) -> list[Member]:
     return _unpacked(Member, _MEMBER, data[offset:])
 
 
 def stamp_of(data: bytes) -> int:
-    stamp: int = _STAMP.unpack_from(data)[0]
+    stamp: int = STAMP.unpack_from(data)[0]
     return stamp
 
 
@@ -124,7 +124,7 @@ class Summary:
 
     def pack_piece(self, piece: Piece) -> dict[str, bytes | None]:
         """The properties of its node. Ranks need only the places, which are a tenth of it."""
-        stamp = _STAMP.pack(piece.changed_at)
+        stamp = STAMP.pack(piece.changed_at)
         places = stamp + self._places(piece) if piece.runs >= PIECE_SIZE // 4 else None
         return {"data": stamp + self.contents[piece.number], "places": places}
 
@@ -132,7 +132,7 @@ class Summary:
         """Takes a stored piece, unless a later write has replaced the one that this summary lists."""
         if data is None or stamp_of(data) != piece.changed_at:
             return False
-        self.contents[piece.number] = data[_STAMP.size :]
+        self.contents[piece.number] = data[STAMP.size :]
         return True
 
     @property

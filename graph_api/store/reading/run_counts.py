@@ -79,9 +79,10 @@ async def _cells(view: View, wanted: RunFilter) -> list[list[Any]]:
 
 def _stored(parent: Kind | None, wanted: RunFilter, size: int) -> _Stored | None:
     after, before = wanted.observed_after, wanted.observed_before
+    if (match := _with_run_counts(parent, wanted.names)) is None:
+        return None
     if after is None and before is None:
-        match = _with_run_counts(parent, wanted.names)
-        return _Stored(match, "runCount", partial(count_before, size), []) if match else None
+        return _Stored(match, "runCount", partial(count_before, size), [])
     whole = range(
         -_PAST_EVERY_PERIOD if after is None else period_of(after) + 1,
         _PAST_EVERY_PERIOD if before is None else period_of(before),
@@ -90,7 +91,6 @@ def _stored(parent: Kind | None, wanted: RunFilter, size: int) -> _Stored | None
         return None
     edges = [] if after is None else [replace(wanted, observed_before=whole.start * PERIOD_MICROS)]
     edges += [] if before is None else [replace(wanted, observed_after=whole.stop * PERIOD_MICROS - 1)]
-    match = gpu_model(wanted.names) + matching_tallies(parent, wanted.names)
     return _Stored(match, "periods", partial(runs_within, whole, size), edges)
 
 

@@ -6,10 +6,10 @@ from typing import Any
 from benchmarks.stores import Neo4j
 from graph_api.errors import ExpectedError
 from graph_api.ledger.attestations import attestation_digest
-from graph_api.store.acts.attesting import unsigned_entry
-from graph_api.store.tokens import actor_named
-from graph_api.store.writing.change import Entry
-from graph_api.store.writing.writer import write
+from graph_api.services.contributing.attesting import unsigned_entry
+from graph_api.services.tokens import actor_named
+from graph_api.store.write.change import Entry
+from graph_api.store.write.writer import write
 
 _CHAINS, _DEPTH = 200, 20
 _AUTHORS = 10

@@ -8,7 +8,7 @@ from typing import Any
 
 from benchmarks.stores import Neo4j
 from graph_api.schema.types.common import node_id
-from graph_api.store import graph
+from graph_api.store.model import graph
 
 _MOST_KEPT = 50_000  # of each kind, sampled from the whole store
 _LARGE_GROUP = 50

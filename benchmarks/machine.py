@@ -7,9 +7,9 @@ from pathlib import Path
 
 import psutil
 
+from graph_api.local_neo4j.jars import NEO4J_VERSION
+from graph_api.local_neo4j.memory import memory_for
 from graph_api.settings import Settings
-from graph_api.store.builtin.jars import NEO4J_VERSION
-from graph_api.store.builtin.memory import memory_for
 
 
 def describe_machine() -> str:

@@ -13,8 +13,8 @@ from benchmarks.stores import Neo4j
 from benchmarks.timing import Steps
 from graph_api.ledger.keys import generate_key, prove_possession, public_key_pem
 from graph_api.ledger.statements import sign_attestation
-from graph_api.store.log_key import log_origin
-from graph_api.store.tokens import caller_of
+from graph_api.services.log_key import log_origin
+from graph_api.services.tokens import caller_of
 from graph_api.times import time_of
 
 _REASON = "Synthetic, for a benchmark."

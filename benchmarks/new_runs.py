@@ -14,7 +14,7 @@ from benchmarks.bench import BenchmarkError, Json
 from benchmarks.operations import operations
 from benchmarks.stores import Neo4j
 from graph_api.importers.reading import ImportOptions, read_all
-from graph_api.store.importing import import_outcomes
+from graph_api.services.importing import import_outcomes
 
 WRITES_A_SECOND = 10
 _MOST_IN_FLIGHT = 4

@@ -15,8 +15,8 @@ from benchmarks.bench import BenchmarkError, Json
 from benchmarks.servers import Server, data_of, free_port, resident_mb, started
 from graph_api.schema.engine import Engine, Request
 from graph_api.settings import Settings
-from graph_api.store.address import BoltAddress, bolt_address, builtin_pid
-from graph_api.store.database import Database, Rows
+from graph_api.store.db.address import BoltAddress, bolt_address, builtin_pid
+from graph_api.store.db.database import Database, Rows
 from graph_api.store.store import Store, open_store
 
 GRAPH_API = str(Path(sys.executable).with_name("graph-api"))

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from graph_api.cli.main import main
 from graph_api.settings import Settings
-from graph_api.store.address import bolt_address
+from graph_api.store.db.address import bolt_address
 from graph_api.store.store import open_store
 from tests.support import plans
 from tests.support.api import Api, wipe

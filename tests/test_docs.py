@@ -20,7 +20,7 @@ from graph_api.cli.demo import load_demo
 from graph_api.cli.main import main
 from graph_api.schema.root import GRAPHQL_SCHEMA
 from graph_api.settings import Settings
-from graph_api.store import graph
+from graph_api.store.model import graph
 from tests.support import manual
 from tests.support.commands import GRAPH_API, environment, graph_api
 from tests.support.manual import PAGES, ROOT

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from graph_api.store.statements import FOLDER, _source
+from graph_api.store.db.statements import FOLDER, _source
 from tests.support.plans import undeclared
 
 SOURCES = {

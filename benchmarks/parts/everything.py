@@ -17,7 +17,7 @@ from benchmarks.stores import Neo4j, neo4j_in
 from benchmarks.timing import Timer, median_of, slowness
 from graph_api.policy.roles import Role
 from graph_api.schema.root import GRAPHQL_SCHEMA
-from graph_api.store.tokens import create_token
+from graph_api.services.tokens import create_token
 
 TITLE = "Everything else"
 STORES = {"export": "The export", "large": "Large store"}

@@ -13,7 +13,7 @@ from graph_api.cli.terminal import echo_json, one_line
 from graph_api.cli.verify import text_or_file
 
 if TYPE_CHECKING:
-    from graph_api.store.auditing.audit import Report
+    from graph_api.services.auditing.audit import Report
 
 
 @click.command("audit")
@@ -31,7 +31,7 @@ def command(as_json: bool, since: str | None, log_key: str | None) -> None:
     if log_key is not None and since is None:
         raise click.UsageError("--log-key is the key of the checkpoint that --since gives. Give both.")
     from graph_api.ledger.checkpoint import VerifierKey
-    from graph_api.store.auditing.audit import audit
+    from graph_api.services.auditing.audit import audit
 
     key = None if log_key is None else VerifierKey.parse(text_or_file(log_key))
     note = None if since is None else text_or_file(since)

@@ -22,8 +22,8 @@ def command(file: Path) -> None:
     The copy holds people's texts, contacts and token hashes, so only its owner can read it. It does not hold the log's
     key.
     """
-    from graph_api.store.backups.backup import back_up
-    from graph_api.store.log_key import KeyFolder
+    from graph_api.services.backups.backup import back_up
+    from graph_api.services.log_key import KeyFolder
 
     async def run(store: "Store") -> list[str]:
         if file.exists() and not (await store.view()).size:  # most likely, the settings name the wrong store

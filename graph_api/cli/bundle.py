@@ -24,7 +24,7 @@ def command(ref: str, output: Path, form: str) -> None:
     REF is a digest, its first 8 or more hex digits, a KernelIndex run id or a permalink.
     """
     from graph_api.atomic import replacing
-    from graph_api.store.exports.bundling import export_run
+    from graph_api.services.exports.bundling import export_run
 
     text = with_store(lambda store: export_run(store, ref, form))
     if output == Path("-"):

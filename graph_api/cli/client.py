@@ -64,7 +64,7 @@ def with_client(url: str | None, token: str, work: Callable[[Client], Awaitable[
 
 async def _locally(store: "Store", token: str, work: Callable[[Client], Awaitable[Result]]) -> Result:
     from graph_api.schema.engine import Engine, Request
-    from graph_api.store.tokens import caller_of
+    from graph_api.services.tokens import caller_of
 
     engine, caller = Engine(store), await caller_of(store, token)
 

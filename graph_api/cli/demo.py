@@ -17,10 +17,10 @@ from graph_api.importers.synthetic import write_catalogue
 from graph_api.policy.roles import Caller, Role
 from graph_api.schema.engine import Engine, Request
 from graph_api.server.explorer.routes import operation_of
+from graph_api.services.importing import import_outcomes
+from graph_api.services.tokens import actor_named
 from graph_api.settings import Settings
-from graph_api.store.importing import import_outcomes
 from graph_api.store.store import Store
-from graph_api.store.tokens import actor_named
 
 DEMO_QUERY = (
     '{ run(ref: "3a3d8e7f") { title primary { value unit } environment { gpu { name } } '

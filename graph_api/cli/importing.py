@@ -18,7 +18,7 @@ from graph_api.importers.options import ImportOptions, flag
 if TYPE_CHECKING:
     from graph_api.importers.files import UpstreamFile
     from graph_api.importers.outcomes import Outcome, Refused
-    from graph_api.store.importing import Report
+    from graph_api.services.importing import Report
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _INTERRUPTED = 130
@@ -38,7 +38,7 @@ def command(inputs: Sequence[str], as_json: bool, dry_run: bool, **given: Any) -
     options = ImportOptions(**given)
     try:
         with progress_line() as show:
-            from graph_api.store.importing import import_outcomes
+            from graph_api.services.importing import import_outcomes
 
             outcomes = _outcomes([each for text in dict.fromkeys(inputs) for each in _input(text, options)], options)
             report = with_store(

@@ -33,7 +33,7 @@ def command(operation: str, variables: str, operation_name: str | None, as_of: s
 
         caller = None
         if token:
-            from graph_api.store.tokens import caller_of
+            from graph_api.services.tokens import caller_of
 
             caller = await caller_of(store, token)
         return orjson.loads((await Engine(store).answer(Request(text, given, operation_name, as_of, caller))).body)

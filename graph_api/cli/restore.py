@@ -34,7 +34,7 @@ def command(file: Path | None, log_key: Path | None, new_log_key: bool) -> None:
     """
     if new_log_key == bool(file or log_key):
         raise click.UsageError("Give FILE, --log-key or both, or else --new-log-key alone.")
-    from graph_api.store.log_key import read_signer
+    from graph_api.services.log_key import read_signer
 
     signer = read_signer(log_key) if log_key else None
     if file is None:
@@ -47,10 +47,10 @@ def command(file: Path | None, log_key: Path | None, new_log_key: bool) -> None:
 def _restore(opened: BinaryIO, file: Path, signer: "SignerKey | None") -> None:
     import asyncio
 
+    from graph_api.services.backups.archive import checked
+    from graph_api.services.backups.restore import restore
     from graph_api.settings import read_settings
-    from graph_api.store.address import BoltAddress, bolt_address
-    from graph_api.store.backups.archive import checked
-    from graph_api.store.backups.restore import restore
+    from graph_api.store.db.address import BoltAddress, bolt_address
     from graph_api.store.store import open_store
 
     header, settings = checked(opened, file), read_settings()
@@ -68,14 +68,14 @@ def _restore(opened: BinaryIO, file: Path, signer: "SignerKey | None") -> None:
 
 async def _change_key(store: "Store", signer: "SignerKey | None") -> None:
     from graph_api.ledger.checkpoint import SignerKey
-    from graph_api.store.log_key import adopt_key, log_origin
+    from graph_api.services.log_key import adopt_key, log_origin
 
     await adopt_key(store, signer or SignerKey.generate(await log_origin(store)))
     await _report_key(store, "given" if signer else "new")
 
 
 async def _report_key(store: "Store", source: str) -> None:
-    from graph_api.store.log_key import checkpoint, verifier_key
+    from graph_api.services.log_key import checkpoint, verifier_key
 
     click.echo(f"{_KEY_NEWS[source]}\nVerifier key: {await verifier_key(store)}")
     try:

@@ -13,7 +13,7 @@ from graph_api.cli.terminal import one_line
 
 if TYPE_CHECKING:
     from graph_api.settings import Settings
-    from graph_api.store.address import BoltAddress
+    from graph_api.store.db.address import BoltAddress
 
 # A new JVM loads its Cypher planner with the first statement. That wait belongs to the start, not to a user.
 _WARM_UP = "{ runs(first: 1) { nodes { rank implementation { project { name } } environment { gpu { name } } } } }"
@@ -46,7 +46,7 @@ def _serve(demo: bool, host: str, port: int, workers: int) -> None:
     from graph_api.server.workers import listen, run_workers
     from graph_api.server.write_limit import WriteLimit
     from graph_api.settings import read_settings
-    from graph_api.store.address import bolt_address
+    from graph_api.store.db.address import bolt_address
 
     settings = demo_settings(read_settings()) if demo else read_settings()
     sites = Sites(settings, host)

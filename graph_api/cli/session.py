@@ -15,7 +15,7 @@ def with_store(work: "Callable[[Store], Awaitable[Result]]") -> Result:
     import asyncio
 
     from graph_api.settings import read_settings
-    from graph_api.store.address import bolt_address
+    from graph_api.store.db.address import bolt_address
     from graph_api.store.store import open_store
 
     # A batch is many small objects that live until it is written, and a thread reads the next one meanwhile. By

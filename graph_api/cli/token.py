@@ -20,7 +20,7 @@ def create(name: str, role: str) -> None:
 
     NAME is its holder's public display name, or their actor id. Tokens with the same name belong to the same person.
     """
-    from graph_api.store.tokens import create_token
+    from graph_api.services.tokens import create_token
 
     click.echo(with_store(lambda store: create_token(store, name, Role(role))))
 
@@ -28,7 +28,7 @@ def create(name: str, role: str) -> None:
 @command.command("list")
 def list_all() -> None:
     """List each token's id, role, time of creation, actor id and name, separated by tabs."""
-    from graph_api.store.tokens import list_tokens
+    from graph_api.services.tokens import list_tokens
 
     for token in with_store(list_tokens):
         name = one_line(token.name or "(erased)")
@@ -42,7 +42,7 @@ def revoke(which: str) -> None:
 
     WHICH is a token or its id, or a person's name or actor id for all of their tokens.
     """
-    from graph_api.store.tokens import revoke_tokens
+    from graph_api.services.tokens import revoke_tokens
 
     for token in with_store(lambda store: revoke_tokens(store, which)):
         click.echo(f"Revoked {token.role.value} token {token.id}.")

@@ -63,7 +63,7 @@ async def _trace(store: "Store", ref: str, limit: int, verify: bool) -> dict[str
 
     from graph_api.policy.roles import Caller, Role
     from graph_api.schema.engine import Engine, Request
-    from graph_api.store.tracing import Rereading, runs_named
+    from graph_api.services.tracing import Rereading, runs_named
 
     view, engine = await store.view(), Engine(store)
     digests = await runs_named(view, ref, limit + 1)

@@ -13,9 +13,9 @@ from graph_api.schema.execution.pricing import MOST_ITEMS
 from graph_api.schema.fields import Arguments, argument, batch, derived, listing
 from graph_api.schema.loading import listed, want_selected
 from graph_api.schema.positions import Cursor, foreign_cursor, read_cursor
-from graph_api.store.graph import Kind, Link
-from graph_api.store.reading import lists
-from graph_api.store.reading.shapes import SORT_KEY, Record, Seek
+from graph_api.store.model.graph import Kind, Link
+from graph_api.store.read import lists
+from graph_api.store.read.shapes import SORT_KEY, Record, Seek
 
 PAGE_ARGUMENTS = (
     argument("first", int, f"How many items to return: 0 to {MOST_ITEMS}.", 20),

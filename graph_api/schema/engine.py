@@ -23,8 +23,8 @@ from graph_api.schema.fields import resolver_of
 from graph_api.schema.loading import fetch_root
 from graph_api.schema.positions import position_of
 from graph_api.schema.root import GRAPHQL_SCHEMA
-from graph_api.store.reading.reader import Head
-from graph_api.store.reading.view import View
+from graph_api.store.read.reader import Head
+from graph_api.store.read.view import View
 from graph_api.store.store import Store
 
 _DOCUMENT_BYTES = 64 * 2**20  # for the operations whose plans are kept

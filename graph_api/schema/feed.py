@@ -15,12 +15,12 @@ from graph_api.schema.engine import Answer, Engine, Prepared, Request, answer_of
 from graph_api.schema.execution.executor import Failure, execute
 from graph_api.schema.execution.plan import Plan, Resolver, Selection
 from graph_api.schema.positions import position_of
-from graph_api.store import graph
-from graph_api.store.reading.changes import Change, ChangeFilter, changes_between, wanted_changes
-from graph_api.store.reading.refs import by_ref, only_match
-from graph_api.store.reading.shapes import Shape
-from graph_api.store.reading.view import View
-from graph_api.store.segments import TILE
+from graph_api.store.db.segments import TILE
+from graph_api.store.model import graph
+from graph_api.store.read.changes import Change, ChangeFilter, changes_between, wanted_changes
+from graph_api.store.read.refs import by_ref, only_match
+from graph_api.store.read.shapes import Shape
+from graph_api.store.read.view import View
 
 _POLL_SECONDS = 0.1
 _RETRY_SECONDS = 1

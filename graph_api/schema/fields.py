@@ -13,9 +13,9 @@ from strawberry.types.arguments import StrawberryArgument
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Resolve, Resolver, Step, Values
 from graph_api.schema.loading import listed, want_selected
-from graph_api.store.graph import Kind, Link
-from graph_api.store.reading.refs import by_ref, only_match
-from graph_api.store.reading.shapes import Record, Seek, Shape
+from graph_api.store.model.graph import Kind, Link
+from graph_api.store.read.refs import by_ref, only_match
+from graph_api.store.read.shapes import Record, Seek, Shape
 
 Arguments = Mapping[str, Any]
 

@@ -11,9 +11,9 @@ from graph_api.errors import ExpectedError
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.executor import TYPE_NAME
 from graph_api.schema.execution.plan import Plan, Selection, Step
-from graph_api.store.graph import KINDS, Kind
-from graph_api.store.reading.lineage import NodeRef
-from graph_api.store.reading.shapes import Record, Seek, Shape
+from graph_api.store.model.graph import KINDS, Kind
+from graph_api.store.read.lineage import NodeRef
+from graph_api.store.read.shapes import Record, Seek, Shape
 
 
 def want_selected(shape: Shape, step: Step) -> None:

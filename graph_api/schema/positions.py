@@ -10,7 +10,7 @@ from graphql import GraphQLError
 from graph_api.errors import ExpectedError
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Plan
-from graph_api.store.reading.view import size_at_time
+from graph_api.store.read.view import size_at_time
 from graph_api.times import micros_of
 
 _CURSOR = re.compile(r"(\d{1,15}):([a-z]+):([0-9a-f]{1,64})", re.ASCII)

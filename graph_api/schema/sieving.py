@@ -8,9 +8,9 @@ from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step
 from graph_api.schema.loading import load
 from graph_api.schema.positions import Cursor
-from graph_api.store import graph
-from graph_api.store.graph import Kind
-from graph_api.store.reading.sieves import Sieve
+from graph_api.store.model import graph
+from graph_api.store.model.graph import Kind
+from graph_api.store.read.sieves import Sieve
 
 
 async def sieved_page(sieve: Sieve, order: str, kind: Kind, step: Step, context: Context) -> Page:

@@ -33,9 +33,9 @@ from graph_api.server.responses import SMALLEST_COMPRESSED, Headers, send_refusa
 from graph_api.server.service import Service
 from graph_api.server.sites import Sites
 from graph_api.server.write_limit import WriteLimit
+from graph_api.services.log_key import checkpoint
 from graph_api.settings import Settings
-from graph_api.store.address import BoltAddress
-from graph_api.store.log_key import checkpoint
+from graph_api.store.db.address import BoltAddress
 from graph_api.store.store import open_store
 
 _READY_SECONDS = 2

@@ -14,8 +14,8 @@ from graph_api.schema.engine import Answer, Engine, Request
 from graph_api.schema.feed import Event, Feed
 from graph_api.server.parameters import Queries
 from graph_api.server.write_limit import WriteLimit
+from graph_api.services.tokens import caller_of
 from graph_api.store.store import Store
-from graph_api.store.tokens import caller_of
 
 MOST_ANONYMOUS_BYTES = 2**20  # only `publish` needs more
 

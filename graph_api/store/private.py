@@ -18,10 +18,10 @@ from typing import Any, Literal
 
 from graph_api.errors import ExpectedError
 from graph_api.ledger.salted import salted_hash
-from graph_api.store import graph
-from graph_api.store.database import Database
-from graph_api.store.projections.moderation import PRIVATE_PROPERTIES
-from graph_api.store.statements import statement
+from graph_api.store.db.database import Database
+from graph_api.store.db.statements import statement
+from graph_api.store.model import graph
+from graph_api.store.model.moderation import PRIVATE_PROPERTIES
 
 Row = dict[str, Any]
 Fault = Literal["missing", "altered", "not erased"]

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 from graph_api.errors import ExpectedError
 from graph_api.ledger.facts import Fact
 from graph_api.settings import Settings
-from graph_api.store.address import BoltAddress
-from graph_api.store.database import Database
-from graph_api.store.migrations import migrate
-from graph_api.store.reading.log import identity_of_log
-from graph_api.store.reading.reader import Reader
-from graph_api.store.reading.view import View
-from graph_api.store.writing.change import Entry, entry_of
-from graph_api.store.writing.queue import WriteQueue
-from graph_api.store.writing.writer import Receipt, finish_interrupted
+from graph_api.store.db.address import BoltAddress
+from graph_api.store.db.database import Database
+from graph_api.store.db.migrations import migrate
+from graph_api.store.read.log import identity_of_log
+from graph_api.store.read.reader import Reader
+from graph_api.store.read.view import View
+from graph_api.store.write.change import Entry, entry_of
+from graph_api.store.write.queue import WriteQueue
+from graph_api.store.write.writer import Receipt, finish_interrupted
 
 _RANKINGS_SHARE = 8  # one part in this many of the caches' memory
 

@@ -17,8 +17,8 @@ from typing import Any, NamedTuple, TypeVar
 from graph_api.policy.measurement import direction
 from graph_api.policy.ranking import NO_INTERVAL, Member, exclusions, is_rivalled, ties
 from graph_api.policy.states import EVIDENCE
-from graph_api.store import graph
-from graph_api.store.statements import statement
+from graph_api.store.db.statements import statement
+from graph_api.store.model import graph
 
 PIECE_SIZE = 256  # a piece is cut again when it holds twice as many
 TOP_RUNS = 256  # a group lists this many of its first runs, so that a statement can bring them with it

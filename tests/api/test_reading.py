@@ -7,9 +7,10 @@ import pytest
 from graph_api.importers.files import UpstreamFile
 from graph_api.importers.synthetic import write_catalogue
 from graph_api.schema.engine import Engine, Request
-from graph_api.store import importing, summary
+from graph_api.services import importing
+from graph_api.store import summary
 from graph_api.store.store import Store, open_store
-from graph_api.store.writing import writer
+from graph_api.store.write import writer
 from tests.support import records as make
 
 PAGE = """query ($after: String, $first: Int! = 2) { runs(first: $first, after: $after) {

@@ -1,6 +1,6 @@
 """A store's log and its people's part of the graph, as values to compare."""
 
-from graph_api.store.segments import leaves_in
+from graph_api.store.db.segments import leaves_in
 
 _LABELS = "Actor|SigningKey|Attestation|Report|Correction|Token"
 

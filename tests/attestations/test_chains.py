@@ -5,9 +5,9 @@ import asyncio
 from graph_api.ledger.attestations import attestation_digest
 from graph_api.ledger.salted import salted_hash
 from graph_api.policy.standing import MOST_DEPTH
-from graph_api.store.acts.attesting import unsigned_entry
-from graph_api.store.reading import attestations
-from graph_api.store.writing.writer import write
+from graph_api.services.contributing.attesting import unsigned_entry
+from graph_api.store.read import attestations
+from graph_api.store.write.writer import write
 from tests.support.people import person
 
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import pytest
 
 from graph_api.ledger.leaves import read_leaf
-from graph_api.store.auditing.audit import audit
+from graph_api.services.auditing.audit import audit
 from graph_api.store.private import dump_private, restore_private
 from graph_api.store.store import Store, open_store
-from graph_api.store.writing.change import entry_of
-from graph_api.store.writing.writer import write
+from graph_api.store.write.change import entry_of
+from graph_api.store.write.writer import write
 from tests.attestations.copies import graph_of, leaves_of
 from tests.support import records as make
 from tests.support.api import Api, wipe

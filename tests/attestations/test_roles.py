@@ -9,7 +9,7 @@ from graph_api.errors import ExpectedError
 from graph_api.ledger.keys import generate_key
 from graph_api.policy.roles import Role
 from graph_api.schema.root import GRAPHQL_SCHEMA
-from graph_api.store.tokens import caller_of, create_token, list_tokens, revoke_tokens
+from graph_api.services.tokens import caller_of, create_token, list_tokens, revoke_tokens
 from tests.support import records as make
 from tests.support.people import mutation, person
 

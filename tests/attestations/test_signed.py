@@ -12,8 +12,8 @@ import pytest
 from graph_api.ledger import keys
 from graph_api.ledger.attestations import signed_fact
 from graph_api.ledger.statements import open_attestation
-from graph_api.store.log_key import log_origin
-from graph_api.store.writing import actors
+from graph_api.services.log_key import log_origin
+from graph_api.store.write import actors
 from tests.support.people import mutation, person
 
 MANUAL = Path(__file__).parents[2] / "docs" / "attestations.md"

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 from graph_api.importers.files import UpstreamFile
 from graph_api.ledger.facts import ManifestFact, Origin, SnapshotFact, SourceFact
-from graph_api.store.files import keep_file
+from graph_api.store.db.files import keep_file
 from tests.support import records
 from tests.support.people import person
 

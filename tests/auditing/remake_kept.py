@@ -8,12 +8,12 @@ import json
 import tempfile
 from pathlib import Path
 
+from graph_api.services.backups.backup import back_up
+from graph_api.services.exports.bundling import export_run
+from graph_api.services.log_key import verifier_key
 from graph_api.settings import Settings
-from graph_api.store.address import bolt_address
-from graph_api.store.backups.backup import back_up
-from graph_api.store.exports.bundling import export_run
-from graph_api.store.log_key import verifier_key
-from graph_api.store.migrations import FORMAT
+from graph_api.store.db.address import bolt_address
+from graph_api.store.db.migrations import FORMAT
 from graph_api.store.store import open_store
 from tests.auditing.history import write_history
 from tests.support.api import Api

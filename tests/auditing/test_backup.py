@@ -10,15 +10,15 @@ from graph_api.importers.options import ImportOptions
 from graph_api.importers.reading import read_all
 from graph_api.ledger.facts import SourceFact
 from graph_api.policy.roles import Role
-from graph_api.store import log_key
-from graph_api.store.auditing.audit import audit
-from graph_api.store.backups import archive
-from graph_api.store.backups.backup import back_up
-from graph_api.store.backups.restore import restore
-from graph_api.store.importing import import_outcomes
-from graph_api.store.migrations import migrate
+from graph_api.services import log_key
+from graph_api.services.auditing.audit import audit
+from graph_api.services.backups import archive
+from graph_api.services.backups.backup import back_up
+from graph_api.services.backups.restore import restore
+from graph_api.services.importing import import_outcomes
+from graph_api.services.tokens import caller_of, create_token
+from graph_api.store.db.migrations import migrate
 from graph_api.store.store import open_store
-from graph_api.store.tokens import caller_of, create_token
 from tests.auditing.history import QUESTIONS, write_history
 from tests.auditing.remake_kept import KEPT, KEPT_QUESTION
 from tests.support.api import wipe

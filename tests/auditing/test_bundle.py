@@ -12,9 +12,9 @@ from rdflib import PROV, RDFS, URIRef
 from graph_api.errors import ExpectedError
 from graph_api.ledger.bundle import verify_bundle
 from graph_api.ledger.checkpoint import SignerKey, VerifierKey
-from graph_api.store.exports.bundling import export_run
-from graph_api.store.exports.prov import NAMESPACE
-from graph_api.store.log_key import checkpoint, verifier_key
+from graph_api.services.exports.bundling import export_run
+from graph_api.services.exports.prov import NAMESPACE
+from graph_api.services.log_key import checkpoint, verifier_key
 from tests.auditing.history import TITLE, write_history
 from tests.auditing.remake_kept import KEPT
 from tests.support import records

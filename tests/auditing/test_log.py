@@ -8,7 +8,7 @@ from graph_api.errors import ExpectedError
 from graph_api.ledger import merkle
 from graph_api.ledger.checkpoint import SignerKey, VerifierKey
 from graph_api.ledger.facts import SourceFact
-from graph_api.store import log_key
+from graph_api.services import log_key
 from graph_api.store.store import Store, open_store
 from tests.ledger.go_check import go_check
 from tests.ledger.samples import subtree_hash

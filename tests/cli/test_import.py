@@ -17,8 +17,8 @@ PAGES = sorted(RUN_PAGES.glob("*.txt"))
 # Ctrl-C comes with the third batch. A shell makes its background jobs ignore it, so that is undone.
 INTERRUPTED = """
 import itertools, signal, graph_api.cli.main
-from graph_api.store import importing
-from graph_api.store.writing import queue
+from graph_api.services import importing
+from graph_api.store.write import queue
 
 def write(*arguments, write=queue.write, batches=itertools.count(1), **options):
     if next(batches) == 3:

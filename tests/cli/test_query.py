@@ -1,7 +1,7 @@
 import json
 
 from graph_api.policy.roles import Role
-from graph_api.store.tokens import create_token
+from graph_api.services.tokens import create_token
 from tests.support import records as make
 from tests.support.people import mutation
 

@@ -10,7 +10,7 @@ from playwright.async_api import expect
 from graph_api import importers
 from graph_api.ledger.facts import ManifestFact, Origin, SourceFact
 from graph_api.policy.roles import Role
-from graph_api.store.tokens import create_token
+from graph_api.services.tokens import create_token
 from tests.support import records
 from tests.support.people import person
 from tests.support.serving import serving

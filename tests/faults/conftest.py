@@ -3,8 +3,8 @@ from typing import NamedTuple
 import pytest
 
 from graph_api.policy.roles import Role
+from graph_api.services.tokens import create_token
 from graph_api.store.store import open_store
-from graph_api.store.tokens import create_token
 from tests.support import records
 from tests.support.api import Api, wipe
 from tests.support.people import person

@@ -14,8 +14,8 @@ from graph_api.importers.reading import read_all
 from graph_api.importers.synthetic import write_catalogue
 from graph_api.ledger.facts import ManifestFact
 from graph_api.policy.roles import Role
-from graph_api.store.address import builtin_pid
-from graph_api.store.tokens import create_token
+from graph_api.services.tokens import create_token
+from graph_api.store.db.address import builtin_pid
 from tests.faults.traffic import acknowledged, all_runs, audited_size, knob, publish, repeating
 from tests.support.commands import GRAPH_API, environment, graph_api
 from tests.support.records import PARENTS, facts, run

@@ -9,8 +9,8 @@ import psutil
 import pytest
 
 from graph_api.policy.roles import Role
-from graph_api.store.address import builtin_pid
-from graph_api.store.tokens import create_token
+from graph_api.services.tokens import create_token
+from graph_api.store.db.address import builtin_pid
 from tests.faults.traffic import STANDINGS, audited_size, knob, repeating
 from tests.support import records
 from tests.support.people import mutation

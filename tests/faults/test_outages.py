@@ -13,7 +13,7 @@ import pytest
 
 from graph_api.errors import ExpectedError
 from graph_api.settings import Settings
-from graph_api.store.address import builtin_pid
+from graph_api.store.db.address import builtin_pid
 from tests.faults.traffic import acknowledged, all_runs, audited_size, publish
 from tests.support.commands import graph_api
 from tests.support.records import PARENTS, facts, run

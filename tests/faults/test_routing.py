@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from graph_api.errors import ExpectedError
 from graph_api.policy.roles import Role
+from graph_api.services.tokens import caller_of, create_token, revoke_tokens
 from graph_api.store.store import open_store
-from graph_api.store.tokens import caller_of, create_token, revoke_tokens
 from tests.support.api import Api
 from tests.support.records import PARENTS, facts, run
 

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from graph_api.store import leader_table
-from graph_api.store.reading import impact
+from graph_api.store.read import impact
 from tests.support import records as make
 
 IMPACT = """query($ref: String!, $after: String) { impact(ref: $ref) {

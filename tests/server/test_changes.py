@@ -10,7 +10,7 @@ from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
 from graph_api.policy.roles import Role
-from graph_api.store.tokens import caller_of, create_token
+from graph_api.services.tokens import caller_of, create_token
 from tests.support.records import correction, environment, facts, implementation, run, workload
 from tests.support.waiting import eventually
 

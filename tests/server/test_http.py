@@ -10,7 +10,7 @@ from graph_api.errors import ExpectedError
 from graph_api.policy.roles import Role
 from graph_api.server.negotiation import is_json, media_type_for, takes_gzip
 from graph_api.server.parameters import Queries, url_parameters
-from graph_api.store.tokens import create_token
+from graph_api.services.tokens import create_token
 from tests.support.records import facts, run
 from tests.support.serving import code_of
 from tests.support.waiting import eventually

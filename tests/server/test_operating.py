@@ -12,9 +12,9 @@ import pytest
 
 from graph_api.policy.roles import Role
 from graph_api.server.workers import listen
+from graph_api.services.tokens import create_token, revoke_tokens
 from graph_api.settings import Settings
-from graph_api.store.address import builtin_pid
-from graph_api.store.tokens import create_token, revoke_tokens
+from graph_api.store.db.address import builtin_pid
 from tests.support.commands import graph_api
 from tests.support.records import facts, run
 from tests.support.serving import code_of, serving

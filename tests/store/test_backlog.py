@@ -5,10 +5,10 @@ import random
 
 import pytest
 
+from graph_api.services.auditing.audit import audit
 from graph_api.store import summary
-from graph_api.store.auditing.audit import audit
 from graph_api.store.store import open_store
-from graph_api.store.writing import corrections, tip
+from graph_api.store.write import corrections, tip
 from tests.support import records as make
 
 CHEAT = make.implementation("cheat")

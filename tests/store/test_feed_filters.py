@@ -1,4 +1,4 @@
-from graph_api.store.reading.changes import ChangeFilter, changes_between, wanted_changes
+from graph_api.store.read.changes import ChangeFilter, changes_between, wanted_changes
 from tests.support import records as make
 
 

@@ -1,7 +1,7 @@
 """Neo4j hides a list for a moment when a commit has to move it. Here that moment lasts until the reader has met it."""
 
-from graph_api.store.database import ListAbsentError
-from graph_api.store.reading import reader
+from graph_api.store.db.database import ListAbsentError
+from graph_api.store.read import reader
 from tests.support import records as make
 from tests.support.people import person
 

@@ -5,10 +5,10 @@ import random
 import pytest
 
 from graph_api.ledger.facts import CorrectionFact, ManifestFact, SnapshotFact
+from graph_api.services.auditing.audit import audit
 from graph_api.store import leader_table, periods, summary
-from graph_api.store.auditing.audit import audit
-from graph_api.store.reading import impact, run_counts
-from graph_api.store.writing import corrections
+from graph_api.store.read import impact, run_counts
+from graph_api.store.write import corrections
 from tests.support import records as make
 
 OPERATIONS = [make.operation("gemm"), make.operation("conv")]

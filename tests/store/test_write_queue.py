@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 
 from graph_api.errors import ExpectedError
-from graph_api.store.auditing.audit import audit
-from graph_api.store.statements import statement
-from graph_api.store.writing.change import entry_of
-from graph_api.store.writing.queue import WriteQueue
+from graph_api.services.auditing.audit import audit
+from graph_api.store.db.statements import statement
+from graph_api.store.write.change import entry_of
+from graph_api.store.write.queue import WriteQueue
 from tests.support import records as make
 
 

@@ -5,8 +5,8 @@ import shutil
 
 from graph_api.importers.reading import ImportOptions, read_all
 from graph_api.schema.engine import Engine, Request
-from graph_api.store.database import Database
-from graph_api.store.importing import import_outcomes
+from graph_api.services.importing import import_outcomes
+from graph_api.store.db.database import Database
 
 
 class Api:

@@ -4,8 +4,8 @@ from graph_api.ledger import keys
 from graph_api.ledger.salted import new_salt, salted_hash
 from graph_api.ledger.statements import sign_attestation
 from graph_api.policy.roles import Role
-from graph_api.store.log_key import log_origin
-from graph_api.store.tokens import caller_of, create_token
+from graph_api.services.log_key import log_origin
+from graph_api.services.tokens import caller_of, create_token
 
 # Each mutation's input type, and what to select of its payload.
 MUTATIONS = {

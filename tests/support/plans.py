@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 from neo4j import AsyncGraphDatabase
 
-from graph_api.store.database import Database, Transaction
+from graph_api.store.db.database import Database, Transaction
 
 
 @contextmanager

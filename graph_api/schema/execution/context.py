@@ -9,7 +9,7 @@ from graphql.execution.values import VariableValues
 
 from graph_api.policy.roles import Caller
 from graph_api.schema.execution.plan import Step
-from graph_api.store.reading.view import View
+from graph_api.store.read.view import View
 from graph_api.store.store import Store
 
 

@@ -28,7 +28,7 @@ from graph_api.errors import ExpectedError
 
 if TYPE_CHECKING:
     from graph_api.schema.execution.context import Context
-    from graph_api.store.reading.shapes import Seek, Shape
+    from graph_api.store.read.shapes import Seek, Shape
 
 MOST_FIELDS = 2000
 MOST_DEPTH = 20

@@ -18,9 +18,9 @@ from graph_api.schema.types.attestation_lists import AttestationConnection, atte
 from graph_api.schema.types.common import Node
 from graph_api.schema.types.run_lists import described
 from graph_api.schema.types.sources import Snapshot
-from graph_api.store import graph
-from graph_api.store.reading.attestations import SIGNED
-from graph_api.store.reading.shapes import Record
+from graph_api.store.model import graph
+from graph_api.store.read.attestations import SIGNED
+from graph_api.store.read.shapes import Record
 
 if TYPE_CHECKING:
     SigningKeyConnection: TypeAlias = Any

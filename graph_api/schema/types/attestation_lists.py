@@ -8,10 +8,10 @@ import strawberry
 from graph_api.schema.connections import connection_type, keyset_connection, number_after
 from graph_api.schema.execution.context import Context
 from graph_api.schema.fields import Arguments
-from graph_api.store import graph
-from graph_api.store.graph import Kind
-from graph_api.store.reading.attestations import Range
-from graph_api.store.reading.shapes import Record, Seek
+from graph_api.store.model import graph
+from graph_api.store.model.graph import Kind
+from graph_api.store.read.attestations import Range
+from graph_api.store.read.shapes import Record, Seek
 
 if TYPE_CHECKING:
     AnyAttestation: TypeAlias = Any

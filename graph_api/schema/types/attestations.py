@@ -19,9 +19,9 @@ from graph_api.schema.types.common import Node
 from graph_api.schema.types.corrections import CorrectionQuery
 from graph_api.schema.types.reports import ReportQuery, RunReports
 from graph_api.schema.types.run_lists import described
-from graph_api.store import graph
-from graph_api.store.reading import attestations
-from graph_api.store.reading.shapes import Record, Shape
+from graph_api.store.model import graph
+from graph_api.store.read import attestations
+from graph_api.store.read.shapes import Record, Shape
 
 
 @strawberry.enum(description="What an attestation says. The last four respond to an attestation, the others to a run.")

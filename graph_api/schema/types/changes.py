@@ -10,7 +10,7 @@ from graph_api.schema.fields import argument, batch, derived, field
 from graph_api.schema.loading import load_nodes
 from graph_api.schema.scalars import DateTime, Long
 from graph_api.schema.types.common import Node
-from graph_api.store.reading import changes
+from graph_api.store.read import changes
 
 
 async def _subjects(level: Sequence[changes.Change], step: Step, context: Context) -> Values:

@@ -10,10 +10,10 @@ from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
 from graph_api.schema.types.run_lists import described
 from graph_api.schema.types.sources import KERNELINDEX_RUNS
-from graph_api.store import graph
-from graph_api.store.descriptions import description_before
-from graph_api.store.reading.lists import ORIGINS
-from graph_api.store.reading.shapes import Record, Shape
+from graph_api.store.model import graph
+from graph_api.store.model.descriptions import description_before
+from graph_api.store.read.lists import ORIGINS
+from graph_api.store.read.shapes import Record, Shape
 
 
 @strawberry.enum(description="The form of a citation.")

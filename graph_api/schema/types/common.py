@@ -9,9 +9,9 @@ from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
 from graph_api.schema.fields import batch, from_manifest, part, stored
 from graph_api.schema.scalars import JSON, Digest, Long
-from graph_api.store.graph import KINDS
-from graph_api.store.reading.lineage import NodeRef
-from graph_api.store.reading.shapes import Record, Shape
+from graph_api.store.model.graph import KINDS
+from graph_api.store.read.lineage import NodeRef
+from graph_api.store.read.shapes import Record, Shape
 
 
 def node_id(ref: NodeRef) -> str:

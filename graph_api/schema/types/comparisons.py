@@ -14,9 +14,9 @@ from graph_api.schema.fields import batch, manifest_of, part
 from graph_api.schema.loading import load
 from graph_api.schema.scalars import JSON
 from graph_api.schema.types import names
-from graph_api.store import graph
-from graph_api.store.reading.refs import by_ref, only_match
-from graph_api.store.reading.shapes import Record, Shape
+from graph_api.store.model import graph
+from graph_api.store.read.refs import by_ref, only_match
+from graph_api.store.read.shapes import Record, Shape
 
 MOST_COMPARED = 20
 

@@ -8,7 +8,7 @@ from graph_api.schema.scalars import Digest, Long
 from graph_api.schema.types import names
 from graph_api.schema.types.common import Label, Manifested, Node, entries
 from graph_api.schema.types.run_lists import runs_of
-from graph_api.store import graph
+from graph_api.store.model import graph
 
 
 @strawberry.type(description="A GPU under one name, however sources spell it. It is in no digest and merges no groups.")

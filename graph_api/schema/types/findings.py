@@ -20,11 +20,11 @@ from graph_api.schema.sieving import sieved_page
 from graph_api.schema.types import names
 from graph_api.schema.types.common import Node
 from graph_api.schema.types.run_lists import described
-from graph_api.store import graph
-from graph_api.store.reading import findings
-from graph_api.store.reading.findings import RUN_REPEATED
-from graph_api.store.reading.leaders import gaps_of_run, leaders_lacking, want_gaps
-from graph_api.store.reading.shapes import Record
+from graph_api.store.model import graph
+from graph_api.store.read import findings
+from graph_api.store.read.findings import RUN_REPEATED
+from graph_api.store.read.leaders import gaps_of_run, leaders_lacking, want_gaps
+from graph_api.store.read.shapes import Record
 
 _KINDS = policy.FindingKind
 

@@ -14,11 +14,11 @@ from graph_api.schema.sieving import sieved_page
 from graph_api.schema.types import names
 from graph_api.schema.types.common import Node
 from graph_api.schema.types.run_lists import FILTER, filter_of
-from graph_api.store import graph
-from graph_api.store.reading.impact import Basis, basis_of, groups_at_stake
-from graph_api.store.reading.run_counts import count_runs
-from graph_api.store.reading.runs import runs_page
-from graph_api.store.reading.shapes import Record, Shape
+from graph_api.store.model import graph
+from graph_api.store.read.impact import Basis, basis_of, groups_at_stake
+from graph_api.store.read.run_counts import count_runs
+from graph_api.store.read.runs import runs_page
+from graph_api.store.read.shapes import Record, Shape
 
 
 async def _subjects(bases: Sequence[Basis], step: Step, context: Context) -> Values:

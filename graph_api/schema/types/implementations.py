@@ -11,7 +11,7 @@ from graph_api.schema.types import names
 from graph_api.schema.types.common import Artifact, Manifested, Node
 from graph_api.schema.types.operations import Operation
 from graph_api.schema.types.run_lists import runs_of
-from graph_api.store import graph
+from graph_api.store.model import graph
 
 
 @strawberry.type(description="A library, vendor or person that publishes implementations.")

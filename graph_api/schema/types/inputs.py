@@ -6,9 +6,9 @@ from graph_api.schema.fields import optional_input, part
 from graph_api.schema.scalars import Long
 from graph_api.schema.types.attestations import AttestationKind
 from graph_api.schema.types.reports import ReportOutcome
-from graph_api.store.acts.inputs import MOST_REASON, MOST_TEXT
-from graph_api.store.acts.moderating import MOST_CONTACT
-from graph_api.store.acts.publishing import MOST_CHARACTERS, MOST_RUNS
+from graph_api.services.contributing.inputs import MOST_REASON, MOST_TEXT
+from graph_api.services.contributing.moderating import MOST_CONTACT
+from graph_api.services.contributing.publishing import MOST_CHARACTERS, MOST_RUNS
 
 _RUN = "as for `Query.run`"
 _TEXT = f"Up to {MOST_TEXT:,} characters. They stay outside the log, and can be erased."

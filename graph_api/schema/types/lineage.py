@@ -9,8 +9,8 @@ from graph_api.schema.execution.plan import Step, Values
 from graph_api.schema.fields import batch, derived, part
 from graph_api.schema.loading import load_nodes
 from graph_api.schema.types.common import Node, node_id
-from graph_api.store.reading.lineage import Lineage, lineages_of
-from graph_api.store.reading.shapes import Record
+from graph_api.store.read.lineage import Lineage, lineages_of
+from graph_api.store.read.shapes import Record
 
 
 @strawberry.type(description="A relationship of the graph.")

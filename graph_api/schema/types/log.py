@@ -15,11 +15,11 @@ from graph_api.schema.execution.plan import Step, Values
 from graph_api.schema.fields import Arguments, argument, batch, derived, part
 from graph_api.schema.positions import Cursor
 from graph_api.schema.scalars import DateTime, Long
-from graph_api.store import log_key
-from graph_api.store.exports.formats import LINEAGE_FORMATS
-from graph_api.store.reading import log
-from graph_api.store.reading.lineage import MOST_ATTESTATIONS, lineages_of
-from graph_api.store.reading.shapes import Record
+from graph_api.services import log_key
+from graph_api.services.exports.formats import LINEAGE_FORMATS
+from graph_api.store.read import log
+from graph_api.store.read.lineage import MOST_ATTESTATIONS, lineages_of
+from graph_api.store.read.shapes import Record
 
 _ORDER = "entry"
 _INDEX = argument("index", Long, "The entry's position, from 0.")

@@ -15,9 +15,9 @@ from graph_api.schema.execution.plan import Step, Values
 from graph_api.schema.fields import Arguments, argument, batch
 from graph_api.schema.types import inputs, payloads
 from graph_api.schema.types.payloads import Outcome
-from graph_api.store import graph
-from graph_api.store.acts import attesting, correcting, keys, moderating, publishing
-from graph_api.store.graph import Kind
+from graph_api.services.contributing import attesting, correcting, keys, moderating, publishing
+from graph_api.store.model import graph
+from graph_api.store.model.graph import Kind
 from graph_api.store.store import Done, Store
 
 Act = Callable[[Store, Caller, Arguments], Awaitable[Outcome]]

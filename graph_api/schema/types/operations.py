@@ -10,7 +10,7 @@ from graph_api.schema.scalars import Long
 from graph_api.schema.types import names
 from graph_api.schema.types.common import Artifact, Manifested, Node, named
 from graph_api.schema.types.run_lists import runs_of
-from graph_api.store import graph
+from graph_api.store.model import graph
 
 
 @strawberry.type(description="A dimension of an operation.")

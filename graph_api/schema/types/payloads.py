@@ -17,7 +17,7 @@ from graph_api.schema.types.attestations import Attestation
 from graph_api.schema.types.common import Node
 from graph_api.schema.types.corrections import Correction
 from graph_api.schema.types.reports import Report
-from graph_api.store.reading.lineage import NodeRef
+from graph_api.store.read.lineage import NodeRef
 
 
 @dataclass(frozen=True, slots=True)

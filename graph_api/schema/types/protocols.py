@@ -7,7 +7,7 @@ from graph_api.schema.scalars import Long
 from graph_api.schema.types import names
 from graph_api.schema.types.common import Manifested, Node
 from graph_api.schema.types.run_lists import runs_of
-from graph_api.store import graph
+from graph_api.store.model import graph
 
 
 @strawberry.type(description="How a measurement is taken. A null field was not published.")

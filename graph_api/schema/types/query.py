@@ -27,10 +27,10 @@ from graph_api.schema.types.runs import Run
 from graph_api.schema.types.search import SearchQuery
 from graph_api.schema.types.sources import Snapshot, Source
 from graph_api.schema.types.workloads import Workload
-from graph_api.store import graph
-from graph_api.store.graph import Kind
-from graph_api.store.reading.shapes import Record
-from graph_api.store.reading.view import by_keys
+from graph_api.store.model import graph
+from graph_api.store.model.graph import Kind
+from graph_api.store.read.shapes import Record
+from graph_api.store.read.view import by_keys
 
 
 async def _node(roots: Sequence[Record], step: Step, context: Context) -> Values:

@@ -16,9 +16,9 @@ from graph_api.schema.types import names
 from graph_api.schema.types.actors import Actor
 from graph_api.schema.types.common import Node
 from graph_api.schema.types.run_lists import described
-from graph_api.store import graph
-from graph_api.store.reading.reports import count_open, open_reports
-from graph_api.store.reading.shapes import Record
+from graph_api.store.model import graph
+from graph_api.store.read.reports import count_open, open_reports
+from graph_api.store.read.shapes import Record
 
 
 @strawberry.enum(description="What a maintainer made of a report.")

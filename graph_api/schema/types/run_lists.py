@@ -10,12 +10,12 @@ from graph_api.schema.connections import key_after, keyset_connection
 from graph_api.schema.execution.context import Context
 from graph_api.schema.fields import Arguments, argument, optional_input
 from graph_api.schema.scalars import DateTime
-from graph_api.store import graph
-from graph_api.store.graph import Kind
-from graph_api.store.reading import run_filter
-from graph_api.store.reading.run_counts import count_runs
-from graph_api.store.reading.runs import runs_page
-from graph_api.store.reading.shapes import Record, Seek
+from graph_api.store.model import graph
+from graph_api.store.model.graph import Kind
+from graph_api.store.read import run_filter
+from graph_api.store.read.run_counts import count_runs
+from graph_api.store.read.runs import runs_page
+from graph_api.store.read.shapes import Record, Seek
 
 
 def described(value: Any, description: str) -> Any:

@@ -38,10 +38,10 @@ from graph_api.schema.types.protocols import Protocol
 from graph_api.schema.types.run_lists import EvidenceLevel, RunStatus, described
 from graph_api.schema.types.sources import Origin, Source
 from graph_api.schema.types.workloads import Workload
-from graph_api.store import graph
-from graph_api.store.projections.records import artifacts_of_run
-from graph_api.store.reading import lists, rankings
-from graph_api.store.reading.shapes import Record, Shape
+from graph_api.store.model import graph
+from graph_api.store.model.records import artifacts_of_run
+from graph_api.store.read import lists, rankings
+from graph_api.store.read.shapes import Record, Shape
 
 
 @strawberry.enum(description="Why a run has no rank.")

@@ -14,9 +14,9 @@ from graph_api.schema.fields import argument, batch, derived, part
 from graph_api.schema.loading import load_nodes
 from graph_api.schema.types.common import Node
 from graph_api.schema.types.run_lists import FILTER, filter_of
-from graph_api.store.reading.run_counts import facets_of
-from graph_api.store.reading.search import MOST_CHARACTERS, search
-from graph_api.store.reading.shapes import Record
+from graph_api.store.read.run_counts import facets_of
+from graph_api.store.read.search import MOST_CHARACTERS, search
+from graph_api.store.read.shapes import Record
 
 MOST_MATCHES = 2000  # a page reads all the matches before it
 

@@ -14,10 +14,10 @@ from graph_api.schema.scalars import JSON, DateTime, Digest, Long
 from graph_api.schema.types import names
 from graph_api.schema.types.common import Label, Node, entries
 from graph_api.schema.types.run_lists import runs_of
-from graph_api.store import graph
-from graph_api.store.descriptions import description_before
-from graph_api.store.files import excerpts
-from graph_api.store.reading.shapes import Record, Shape
+from graph_api.store.db.files import excerpts
+from graph_api.store.model import graph
+from graph_api.store.model.descriptions import description_before
+from graph_api.store.read.shapes import Record, Shape
 
 KERNELINDEX_RUNS = "https://kernelindex.com/runs/"
 

@@ -16,9 +16,9 @@ from graph_api.schema.types.common import Axis, Manifested, Node, entries, named
 from graph_api.schema.types.environments import Gpu
 from graph_api.schema.types.operations import Operation
 from graph_api.schema.types.run_lists import runs_of
-from graph_api.store import graph
-from graph_api.store.reading import across
-from graph_api.store.reading.shapes import Record
+from graph_api.store.model import graph
+from graph_api.store.read import across
+from graph_api.store.read.shapes import Record
 
 
 @strawberry.type(description="A tensor that a workload passes in.")

@@ -1,0 +1,131 @@
+"""One run of Neo4j's Java process."""
+
+import json
+import secrets
+import subprocess
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from graph_api.local_neo4j.class_archive import ClassArchive
+from graph_api.local_neo4j.configuration import java_command, java_environment, neo4j_conf
+from graph_api.local_neo4j.home import DATABASE, USER, Home, bolt_uri
+from graph_api.local_neo4j.locks import locked
+from graph_api.local_neo4j.memory import Memory
+
+if TYPE_CHECKING:  # the driver is imported once Java is starting
+    from neo4j import Driver
+
+MAIN_CLASS = "org.neo4j.server.Neo4jCommunity"
+CHECK_SECONDS = 3
+
+
+class StartFailure(Exception):
+    pass
+
+
+class Server:
+    """Java inherits the supervisor's output, which is the console log."""
+
+    def __init__(self, home: Home, jars: Path, memory: Memory, port: int) -> None:
+        self._home = home
+        self._port = port
+        self._console_start = _size(home.console_log)
+        self._debug_start = _size(home.debug_log)
+        self._environment = java_environment(jars) | {"NEO4J_HOME": str(home.path), "NEO4J_CONF": str(home.conf)}
+        (home.conf / "neo4j.conf").write_text(neo4j_conf(memory, port))
+        java = java_command(memory)
+        if not home.password.exists():
+            self._set_password(java)
+        main = [MAIN_CLASS, "--console-mode", f"--home-dir={home.path}", f"--config-dir={home.conf}"]
+        self.archive = ClassArchive(home, jars, java, self._environment)
+        command = [*java, *self.archive.java_options(), *main]
+        with locked(home.java_lock) as lock:
+            self.process = subprocess.Popen(command, env=self._environment, pass_fds=[lock.fileno()])
+
+    def has_started(self) -> bool:
+        if self.process.poll() is not None:
+            raise StartFailure(cause_in(self._output()) or f"Java ended with status {self.process.returncode}.")
+        if "INFO  Started." not in self._output():
+            return False
+        self._check_database()
+        return True
+
+    def watch_database(self) -> threading.Event:
+        """Set once the database has failed. After a failed write, Java lives on but refuses every transaction."""
+        from neo4j.exceptions import DatabaseError, DatabaseUnavailable, DriverError, Neo4jError
+
+        failed, driver = threading.Event(), self._driver()
+
+        def watch() -> None:
+            with driver:
+                while self.process.returncode is None:
+                    time.sleep(CHECK_SECONDS)
+                    with suppress(DriverError, Neo4jError):
+                        try:
+                            _ask(driver)
+                        except (DatabaseError, DatabaseUnavailable):
+                            failed.set()
+
+        threading.Thread(target=watch, daemon=True).start()  # so that a stalled Java does not stall its supervisor
+        return failed
+
+    def _driver(self) -> "Driver":
+        from neo4j import GraphDatabase
+
+        return GraphDatabase.driver(bolt_uri(self._port), auth=(USER, self._home.password.read_text()))
+
+    def _check_database(self) -> None:
+        """Neo4j says "Started" even when its database could not be opened."""
+        from neo4j.exceptions import AuthError, DriverError, Neo4jError
+
+        try:
+            with self._driver() as driver:
+                _ask(driver)
+        except AuthError:
+            raise StartFailure(f"It refuses the password in {self._home.password}.") from None
+        except (DriverError, Neo4jError) as error:
+            raise StartFailure(cause_in(self._database_stack_trace()) or str(error)) from None
+
+    def _database_stack_trace(self) -> str:
+        """Of the last error that this run wrote to the debug log, which has a JSON object on each line."""
+        lines = _text_after(self._home.debug_log, self._debug_start).splitlines()
+        errors = [json.loads(line) for line in lines if '"level":"ERROR"' in line and line.endswith("}")]
+        return next((str(error["stacktrace"]) for error in reversed(errors) if "stacktrace" in error), "")
+
+    def _set_password(self, java: list[str]) -> None:
+        password = secrets.token_hex(24)
+        draft = self._home.run / "password"
+        draft.touch(mode=0o600)
+        # Arguments in a file stay out of the process list.
+        draft.write_text(f"org.neo4j.cli.AdminTool dbms set-initial-password {password}")
+        if subprocess.run([*java, f"@{draft}"], env=self._environment).returncode:
+            raise StartFailure(cause_in(self._output()))
+        draft.write_text(password)
+        draft.replace(self._home.password)
+
+    def _output(self) -> str:
+        return _text_after(self._home.console_log, self._console_start)
+
+
+def _ask(driver: "Driver") -> None:
+    with driver.session(database=DATABASE) as session:
+        session.run("MATCH (node) RETURN count(node)").consume()
+
+
+def _size(log: Path) -> int:
+    return log.stat().st_size if log.exists() else 0
+
+
+def _text_after(log: Path, start: int) -> str:
+    return log.read_bytes()[start:].decode(errors="replace")
+
+
+def cause_in(log: str) -> str:
+    """The root of the last Java exception, or else the last thing said."""
+    lines = [line for line in log.splitlines() if line.strip() and not line[0].isspace()]
+    causes = [line.removeprefix("Caused by: ") for line in lines if line.startswith("Caused by: ")]
+    errors = [line.partition(" ERROR ")[2] for line in lines if " ERROR " in line]
+    return "\n".join(causes[-1:] or errors[-1:] or lines[-3:])

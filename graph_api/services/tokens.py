@@ -1,0 +1,97 @@
+"""API tokens. They live outside the log, and only their hashes are stored."""
+
+import secrets
+import time
+import unicodedata
+from hashlib import sha256
+from typing import NamedTuple
+
+from graph_api.errors import ExpectedError
+from graph_api.ledger.facts import ActorFact
+from graph_api.policy.roles import Caller, Role
+from graph_api.services.contributing.inputs import sealed
+from graph_api.store.db.statements import statement
+from graph_api.store.model import graph
+from graph_api.store.read.shapes import Shape
+from graph_api.store.store import Store
+from graph_api.store.write.change import private_entry
+from graph_api.times import time_of
+
+MOST_NAME = 100
+_ID_DIGITS = 12
+
+
+class Token(NamedTuple):
+    id: str  # the start of its hash
+    name: str | None  # None once erased
+    actor: str
+    role: Role
+    created_at: str
+
+
+async def actor_named(store: Store, name: str) -> str:
+    """The id of the person with this name, who enters the log if they are new.
+
+    An actor id stands for its person, which is the only way to name one whose name is erased.
+    """
+    name = " ".join(name.split())
+    if not 0 < len(name) <= MOST_NAME or not name.isprintable():
+        message = f"Expected a name of 1 to {MOST_NAME} printable characters, found {name[:MOST_NAME]!r}."
+        raise ExpectedError("NAME_INVALID", message, ["name"])
+    known = await (await store.view()).load(Shape(graph.ACTOR, {"nameHash"}), [name])
+    if name in known and known[name]["nameHash"]:
+        return name
+    name_hash, salt = sealed(name)
+    entry = private_entry(ActorFact(secrets.token_hex(16), name_hash), name=name, salt=salt, lookup=_folded(name))
+    return (await store.write_one(entry)).key
+
+
+async def create_token(store: Store, name: str, role: Role) -> str:
+    token = "kpg_" + secrets.token_urlsafe(32)
+    row = {
+        "hash": _hash(token),
+        "actor": await actor_named(store, name),
+        "role": role.value,
+        "createdAt": time_of(time.time_ns() // 1000),
+    }
+    await store.database.rows(statement("private/create_token"), {"rows": [row]})
+    return token
+
+
+async def caller_of(store: Store, token: str) -> Caller:
+    """By a read that starts after this call, so that a revocation holds at once in every process."""
+    _, row = await store.reader.ask(statement("private/token"), (), {"hash": _hash(token.strip())})
+    if not row:
+        raise ExpectedError("UNAUTHENTICATED", "This token is unknown or revoked. `graph-api token create` makes one.")
+    _, actor, role = row
+    return Caller(actor, Role(role))
+
+
+async def list_tokens(store: Store) -> list[Token]:
+    return [_token(stored, name) for stored, name, _ in await store.database.rows(statement("private/tokens"), {})]
+
+
+async def revoke_tokens(store: Store, which: str) -> list[Token]:
+    """`which` is a token or its id, or else a person's name or actor id, for all of their tokens."""
+    which = which.strip()
+    rows = await store.database.rows(statement("private/tokens"), {})
+    found = [row for row in rows if row[0]["hash"] == _hash(which) or row[0]["hash"][:_ID_DIGITS] == which]
+    found = found or [row for row in rows if row[0]["actor"] == which or row[2] == _folded(which)]
+    if not found:  # it may be a mistyped token, so it is not repeated
+        raise ExpectedError("NOT_FOUND", "No token matches. `graph-api token list` shows their ids and names.")
+    await store.database.rows(statement("private/revoke_tokens"), {"hashes": [row[0]["hash"] for row in found]})
+    return [_token(stored, name) for stored, name, _ in found]
+
+
+def _token(stored: dict[str, str], name: str | None) -> Token:
+    return Token(stored["hash"][:_ID_DIGITS], name, stored["actor"], Role(stored["role"]), stored["createdAt"])
+
+
+def _hash(token: str) -> str:
+    # 256 random bits need no salt and no slow hash.
+    return sha256(token.encode(errors="replace")).hexdigest()
+
+
+def _folded(name: str) -> str:
+    """Case, spacing and Unicode form do not make another person, who would count as a second runner."""
+    return unicodedata.normalize("NFKC", " ".join(name.split())).casefold()

@@ -1,0 +1,1 @@
+"""The driver, the statements, and how the log and files are stored."""

@@ -1,0 +1,166 @@
+"""The driver, with timeouts that make an outage a quick, coded error."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
+from enum import Enum, auto
+from typing import Any, TypeVar
+
+from neo4j import (
+    READ_ACCESS,
+    AsyncDriver,
+    AsyncGraphDatabase,
+    AsyncManagedTransaction,
+    AsyncNeo4jDriver,
+    Bookmarks,
+    NotificationMinimumSeverity,
+    Query,
+)
+from neo4j.exceptions import AuthError, ConfigurationError, DatabaseError, DriverError, Neo4jError, TransientError
+
+from graph_api.errors import ExpectedError
+from graph_api.store.db.address import BoltAddress
+from graph_api.store.db.watchdog import Watchdog
+
+Result = TypeVar("Result")
+Rows = list[Any]  # each a list of the returned values
+
+_SILENT_SECONDS = 15  # longer than a full garbage collection of a large heap
+# A write holds a connection while it waits for a lock, so writes may take only part of the pool from reads.
+_WRITE_CONNECTIONS = 16
+
+logger = logging.getLogger(__name__)
+
+
+class Member(Enum):
+    """Which member of a cluster runs a statement. A single server is all of them."""
+
+    WRITER = auto()
+    PACE_SETTER = auto()  # the writer, whose bookmark is kept. One at a time, so that the bookmark only moves on
+    READER = auto()  # any reader, once it has caught up with that bookmark
+
+
+class ListAbsentError(ExpectedError):
+    """See `graph.growing`."""
+
+
+class _Unprinted(list[Any]):
+    """The driver formats every parameter for its debug log, even with that off, at more cost than sending it."""
+
+    def __repr__(self) -> str:
+        return "[…]"
+
+
+class Transaction:
+    def __init__(self, transaction: AsyncManagedTransaction) -> None:
+        self._transaction = transaction
+
+    async def rows(self, statement: str, **parameters: Any) -> Rows:
+        quiet = {name: _Unprinted(value) if type(value) is list else value for name, value in parameters.items()}
+        return await (await self._transaction.run(statement, quiet)).values()
+
+
+class Database:
+    def __init__(self, address: BoltAddress) -> None:
+        self._address = address
+        self._name = address.database
+        self._driver = self._new_driver(connect_seconds=3, acquire_seconds=5)
+        self._watchdog = Watchdog(self._responds)
+        self._bookmarks: Bookmarks | None = None
+        self.routed = isinstance(self._driver, AsyncNeo4jDriver)  # the URI may name a cluster
+        self.round_trips = 0
+        self._write_connections = asyncio.Semaphore(_WRITE_CONNECTIONS)
+
+    async def close(self) -> None:
+        await self._watchdog.close()
+        await self._driver.close()
+
+    async def rows(
+        self, statement: str, parameters: Mapping[str, Any], timeout: float | None = None, on: Member = Member.WRITER
+    ) -> Rows:
+        """One statement in one round trip. Without `timeout` it may run for as long as it needs."""
+        self.round_trips += 1
+        return await self._guarded(self._run(Query(statement, timeout=timeout or 0), dict(parameters), on))
+
+    async def transact(self, work: Callable[[Transaction], Awaitable[Result]]) -> Result:
+        """Runs `work` in one transaction, again from the start after a deadlock or a lost connection."""
+
+        async def run() -> Result:
+            async with self._driver.session(database=self._name) as session:
+                return await session.execute_write(lambda transaction: work(Transaction(transaction)))
+
+        async with self._write_connections:
+            return await self._guarded(run())
+
+    async def _run(self, query: Query, parameters: dict[str, Any], on: Member) -> Rows:
+        if self.routed and on is Member.READER:
+            session = self._driver.session(
+                database=self._name, default_access_mode=READ_ACCESS, bookmarks=self._bookmarks
+            )
+        else:
+            session = self._driver.session(database=self._name)
+        async with session:
+            rows = await (await session.run(query, parameters)).values()
+            if self.routed and on is Member.PACE_SETTER:
+                self._bookmarks = await session.last_bookmarks()
+            return rows
+
+    async def _guarded(self, work: Awaitable[Result]) -> Result:
+        try:
+            return await self._watchdog.guard(work)
+        except (DriverError, Neo4jError) as error:
+            raise _explained(error) from error
+        except TimeoutError:
+            message = f"Neo4j did not respond for {_SILENT_SECONDS} s. It is safe to send this again."
+            raise ExpectedError("DATABASE_UNAVAILABLE", message) from None
+
+    async def _responds(self) -> bool:
+        """Asks on a connection of its own, since the pool's may all be waiting. A refusal is a response too."""
+        try:
+            async with asyncio.timeout(_SILENT_SECONDS), self._new_driver(60, 60) as driver:
+                with suppress(DriverError, Neo4jError):
+                    await driver.verify_connectivity()
+        except TimeoutError:
+            return False
+        return True
+
+    def _new_driver(self, connect_seconds: float, acquire_seconds: float) -> AsyncDriver:
+        try:
+            return AsyncGraphDatabase.driver(
+                self._address.uri,
+                auth=(self._address.user, self._address.password),
+                connection_timeout=connect_seconds,
+                connection_acquisition_timeout=acquire_seconds,
+                max_transaction_retry_time=3,
+                initial_retry_delay=0.05,
+                notifications_min_severity=NotificationMinimumSeverity.OFF,
+                telemetry_disabled=True,
+                fetch_size=-1,
+            )
+        except (ConfigurationError, ValueError) as error:
+            raise ExpectedError("SETTING_INVALID", f"GRAPH_API_NEO4J_URI: {error}") from None
+
+
+def _explained(error: DriverError | Neo4jError) -> Exception:
+    if isinstance(error, AuthError):
+        return ExpectedError(
+            "DATABASE_UNAVAILABLE", "Neo4j refused the login. Check GRAPH_API_NEO4J_USER and GRAPH_API_NEO4J_PASSWORD."
+        )
+    if isinstance(error, Neo4jError) and (error.code or "").endswith(("DatabaseNotFound", "Security.Forbidden")):
+        message = (
+            "Neo4j has no database that this user may use. Check GRAPH_API_NEO4J_DATABASE and GRAPH_API_NEO4J_USER."
+        )
+        return ExpectedError("SETTING_INVALID", message)
+    if isinstance(error, Neo4jError) and "TransactionTimedOut" in (error.code or ""):
+        return ExpectedError("DEADLINE_EXCEEDED", "The operation ran past its deadline. Ask for less at a time.")
+    if isinstance(error, Neo4jError) and "OutOfMemory" in (error.code or ""):
+        message = "Neo4j has too little memory for this. If it happens again, raise its heap: GRAPH_API_NEO4J_HEAP_MB."
+        return ExpectedError("DATABASE_UNAVAILABLE", message)
+    if isinstance(error, Neo4jError) and (error.code or "").endswith("ArithmeticError"):
+        message = "A write is replacing what this reads. Send it again, and if this persists run `graph-api audit`."
+        return ListAbsentError("DATABASE_UNAVAILABLE", message)
+    if isinstance(error, DriverError | TransientError | DatabaseError):
+        logger.warning("Neo4j failed: %s", error)
+        return ExpectedError("DATABASE_UNAVAILABLE", "Neo4j is not available. It is safe to send this again.")
+    return RuntimeError(f"Neo4j refused a statement: {error}")

@@ -1,0 +1,85 @@
+"""A snapshot's bytes, in compressed pieces: an excerpt is one seek, and a large file never sits in memory.
+
+A compressed file is kept both as given, which its digest is of, and unpacked, which spans refer to.
+"""
+
+import asyncio
+import gc
+from collections.abc import AsyncIterator, Sequence
+from functools import partial
+from itertools import count, islice
+from typing import BinaryIO
+
+import zstandard
+
+from graph_api.errors import ExpectedError
+from graph_api.importers.files import UpstreamFile
+from graph_api.store.db.database import Database
+from graph_api.store.db.statements import statement
+
+PIECE_BYTES = 256 * 1024
+_PIECES_AT_ONCE = 32
+
+
+def piece_id(digest: str, number: int, *, unpacked: bool) -> str:
+    return f"{digest}/{'unpacked' if unpacked else 'file'}/{number}"
+
+
+async def keep_file(database: Database, file: UpstreamFile) -> None:
+    """Call before writing the file's snapshot. Until then nothing refers to its pieces."""
+    [[held]] = await database.rows(statement("reads/has_snapshot"), {"digest": file.digest})
+    if held:
+        return
+    with file.raw() as stream:
+        await _keep(database, file.digest, stream, unpacked=False)
+    if file.compression:
+        with file.unpacked() as stream:
+            await _keep(database, file.digest, stream, unpacked=True)
+
+
+async def _keep(database: Database, digest: str, stream: BinaryIO, *, unpacked: bool) -> None:
+    pieces = (
+        [piece_id(digest, number, unpacked=unpacked), zstandard.compress(data, 1)]
+        for number, data in enumerate(iter(partial(stream.read, PIECE_BYTES), b""))
+    )
+    while batch := await asyncio.to_thread(lambda: list(islice(pieces, _PIECES_AT_ONCE))):
+        await database.transact(lambda transaction: transaction.rows(statement("writes/file_pieces"), pieces=batch))
+        if len(batch) == _PIECES_AT_ONCE:
+            gc.collect(1)  # the driver leaves its buffers in cycles, of too few objects to set off a collection
+
+
+async def file_bytes(database: Database, digest: str, *, unpacked: bool = False) -> AsyncIterator[bytes]:
+    """The whole file, a piece at a time. `unpacked` is for a snapshot that has a compression."""
+    for start in count(0, _PIECES_AT_ONCE):
+        ids = [piece_id(digest, number, unpacked=unpacked) for number in range(start, start + _PIECES_AT_ONCE)]
+        pieces = await _pieces(database, ids)
+        for key in ids:
+            if key not in pieces:
+                return
+            yield zstandard.decompress(pieces[key])
+
+
+async def excerpts(database: Database, places: Sequence[tuple[str, bool, Sequence[int]]]) -> list[bytes]:
+    """The bytes at each (snapshot digest, whether it is compressed, span), in one round trip."""
+    ids = [
+        [piece_id(digest, number, unpacked=unpacked) for number in range(start // PIECE_BYTES, -(-end // PIECE_BYTES))]
+        for digest, unpacked, (start, end) in places
+    ]
+    pieces = await _pieces(database, list({key for keys in ids for key in keys}))
+    found = []
+    for keys, (digest, _, (start, end)) in zip(ids, places, strict=True):
+        offset = start % PIECE_BYTES
+        try:
+            found.append(b"".join([zstandard.decompress(pieces[key]) for key in keys])[offset : offset + end - start])
+        except (KeyError, zstandard.ZstdError):
+            raise damaged_file(digest) from None
+    return found
+
+
+def damaged_file(digest: str) -> ExpectedError:
+    return ExpectedError("SNAPSHOT_ALTERED", f"The stored bytes of the snapshot {digest} are missing or damaged.")
+
+
+async def _pieces(database: Database, ids: list[str]) -> dict[str, bytes]:
+    rows = await database.rows(statement("reads/file_pieces"), {"ids": ids}) if ids else []
+    return dict(rows)

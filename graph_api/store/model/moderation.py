@@ -1,0 +1,38 @@
+"""Reports and redactions. A fact about a node that exists projects to the properties that it changes."""
+
+from collections.abc import Sequence
+
+from graph_api.ledger.facts import RedactionFact, ReportFact, ResolutionFact
+from graph_api.ledger.leaves import body_of
+from graph_api.manifests.canonical import digest_of_bytes
+from graph_api.store.model import graph
+from graph_api.store.model.projection import Projection, edge
+
+# What each label keeps outside the log. No projection gives these a value.
+PRIVATE_PROPERTIES = {
+    graph.ACTOR.label: ("name", "salt", "lookup"),
+    graph.ATTESTATION.label: ("text", "salt", "lookup"),
+    graph.REPORT.label: ("text", "salt", "contact", "contactSalt", "lookup"),
+}
+
+
+def project_report(fact: ReportFact, time: str) -> Projection:
+    properties = {
+        "author": fact.author,
+        "textHash": fact.text_hash,
+        "contactHash": fact.contact_hash,
+        "createdAt": time,
+    }
+    edges = [edge(graph.REPORT_RUN, fact.run), edge(graph.REPORT_AUTHOR, fact.author)]
+    return Projection(graph.REPORT, digest_of_bytes(body_of(fact)), properties, edges)
+
+
+def project_resolution(fact: ResolutionFact, at: int) -> Projection:
+    properties = {"resolvedAt": at, "outcome": fact.outcome, "reason": fact.reason}
+    return Projection(graph.REPORT, fact.report, properties, [edge(graph.REPORT_RESOLVER, fact.author)])
+
+
+def project_redaction(fact: RedactionFact, at: int, hidings: Sequence[int]) -> Projection:
+    erased = {"erasedAt": at, **dict.fromkeys(PRIVATE_PROPERTIES[fact.target_label])}
+    properties = erased if fact.action == "erase" else {"hidings": [*hidings, at]}
+    return Projection(graph.REDACTABLE[fact.target_label], fact.target, dict(properties), [])

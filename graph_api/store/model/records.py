@@ -1,0 +1,257 @@
+"""Snapshots and manifests."""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any
+
+import orjson
+
+from graph_api.ledger.facts import Fact, ManifestFact, Origin, SnapshotFact, SourceFact
+from graph_api.policy.comparison import correctness_key
+from graph_api.policy.evidence import has_raw_evidence, has_source
+from graph_api.policy.findings import contradiction
+from graph_api.policy.gaps import shown_by_environment, shown_by_implementation, shown_by_run
+from graph_api.policy.gpu import gpu_of
+from graph_api.policy.measurement import metric_key, primary_measurement
+from graph_api.policy.repeats import code_key, numbers_key
+from graph_api.policy.search import search_names
+from graph_api.store.model import graph
+from graph_api.store.model.graph import Kind
+from graph_api.store.model.projection import Edge, Projection, Properties, edge, short_hash
+from graph_api.times import micros_of
+
+POSITION_DIGITS = 10
+
+_YEAR_ONE = -micros_of("0001-01-01T00:00:00Z")
+
+_repeated_hash = lru_cache(maxsize=4096)(short_hash)
+
+
+def time_key(micros: int) -> str:
+    """Sorts as the time does. With a position after it, it is a run's `order`."""
+    return f"{max(micros + _YEAR_ONE, 0):015x}"
+
+
+def position_key(at: int) -> str:
+    return f"{at:0{POSITION_DIGITS}x}"
+
+
+def order_key(observed: int, at: int) -> str:
+    return time_key(observed) + position_key(at)
+
+
+def url_key(url: str) -> str:
+    """URLs can be too long for an index."""
+    return _repeated_hash(url)
+
+
+def identity_of(fact: ManifestFact) -> str:
+    """A run is a new fact at each new place; any other manifest only when something else about it differs."""
+    if fact.manifest.kind == "BenchmarkRun":
+        return short_hash(fact.manifest.text, fact.origin.snapshot, fact.origin.locator)
+    return short_hash(fact.manifest.text, fact.project, fact.name, *fact.aliases)
+
+
+def origin_edge(fact: ManifestFact, identity: str, at: int, *, restated: bool) -> Edge:
+    """`restated`: the node was held already, so what this fact says of it is kept here."""
+    properties = origin_properties(fact.origin) | {"at": at, "fact": identity}
+    if restated:
+        said = {"metadata": fact.manifest.metadata, "project": fact.project, "name": fact.name}
+        properties["restated"] = _json({key: value for key, value in said.items() if value is not None})
+    return Edge("READ_FROM", graph.SNAPSHOT, fact.origin.snapshot, properties)
+
+
+def origin_properties(origin: Origin) -> Properties:
+    properties = {
+        "locator": origin.locator,
+        "span": origin.span and list(origin.span),
+        "source": origin.source,
+        "externalId": origin.external_id,
+        "url": origin.url,
+        "urlKey": origin.url and url_key(origin.url),
+        "indexId": origin.index_id and origin.index_id.lower(),
+        "publishedAt": origin.published_at,
+        "claims": _json(origin.claims) if origin.claims else None,
+        "private": origin.private or None,
+        "reading": _json(origin.reading) if origin.reading else None,
+    }
+    return {name: value for name, value in properties.items() if value is not None}
+
+
+def project_record(fact: Fact) -> Projection | None:
+    """None for a fact of any other kind."""
+    if isinstance(fact, ManifestFact):
+        return project_manifest(fact)
+    if isinstance(fact, SnapshotFact):
+        return project_snapshot(fact)
+    return Projection(graph.SOURCE, fact.slug, {}, []) if isinstance(fact, SourceFact) else None
+
+
+def project_snapshot(fact: SnapshotFact) -> Projection:
+    properties = {
+        "size": fact.size,
+        "name": fact.name,
+        "importer": fact.importer,
+        "importerVersion": fact.importer_version,
+        "compression": fact.compression,
+        "url": fact.url,
+        "urlKey": fact.url and url_key(fact.url),
+        "commit": fact.commit,
+    }
+    edges = [edge(graph.SNAPSHOT_PUBLISHER, fact.publisher)] if fact.publisher else []
+    return Projection(graph.SNAPSHOT, fact.digest, properties, edges)
+
+
+def project_manifest(fact: ManifestFact) -> Projection:
+    manifest = fact.manifest
+    kind = graph.KIND_OF_MANIFEST[manifest.kind]
+    properties, edges = _PARTICULARS[kind](fact, manifest.spec)
+    properties["manifest"] = manifest.text
+    properties["title"] = manifest.metadata.get("title")
+    key = fact.project or manifest.metadata["name"] if kind is graph.PROJECT else manifest.digest
+    return Projection(kind, key, properties, edges)
+
+
+def project_gpu(environment_spec: Mapping[str, Any]) -> Projection:
+    gpu = gpu_of(environment_spec["hardware"])
+    properties = {
+        "name": gpu.name,
+        "vendor": gpu.vendor,
+        "model": gpu.model,
+        "variant": gpu.variant,
+        "architecture": gpu.architecture,
+        "modelKey": gpu.model.casefold(),
+        "names": search_names(gpu.model, gpu.name),
+    }
+    return Projection(graph.GPU, gpu.name.casefold(), properties, [])
+
+
+def project_group(run: Projection, spec: Mapping[str, Any]) -> Projection:
+    properties = {name: run.properties[name] for name in ("metric", "statistic", "unit")}
+    properties["metricKey"] = metric_key(primary_measurement(spec))
+    edges = [
+        edge(graph.GROUP_WORKLOAD, spec["workloadDigest"]),
+        edge(graph.GROUP_PROTOCOL, spec["protocolDigest"]),
+        edge(graph.GROUP_ENVIRONMENT, spec["environmentDigest"]),
+    ]
+    return Projection(graph.GROUP, run.properties["group"], properties, edges)
+
+
+def names_of_run(manifest_text: str) -> str:
+    manifest = orjson.loads(manifest_text)
+    metadata, native = manifest["metadata"], manifest["spec"].get("sourceNative", {})
+    authors = [author.get("name") for author in metadata.get("authors", ())]
+    return search_names(
+        metadata.get("title"), metadata["name"], native.get("externalId"), native.get("benchmark"), *authors
+    )
+
+
+def artifacts_of_run(spec: Mapping[str, Any]) -> list[tuple[str, Mapping[str, str]]]:
+    evidence = spec.get("evidence", {})
+    found = (
+        ("raw_samples", spec.get("timing", {}).get("rawSamples")),
+        ("raw_samples", evidence.get("rawSamples")),
+        ("logs", evidence.get("logs")),
+    )
+    return [(role, artifact) for role, artifact in found if artifact]
+
+
+_Particulars = tuple[Properties, list[Edge]]
+
+
+def _run(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
+    primary = primary_measurement(spec)
+    workload, protocol, environment = spec["workloadDigest"], spec["protocolDigest"], spec["environmentDigest"]
+    source = fact.origin.source or spec.get("sourceNative", {}).get("source")
+    group = _repeated_hash(workload, protocol, environment, metric_key(primary))
+    properties = {
+        "status": spec["status"],
+        "observedAt": spec["observedAt"],
+        "observed": micros_of(spec["observedAt"]),
+        "group": group,
+        "lane": _repeated_hash(protocol, environment, source, spec["status"])[:20],
+        "source": source,
+        "sourceNative": "sourceNative" in spec,
+        "rawEvidence": has_raw_evidence(spec),
+        "shows": shown_by_run(spec) or None,
+        "metric": primary and primary.metric,
+        "statistic": primary and primary.statistic,
+        "unit": primary and primary.unit,
+        "value": primary and float(primary.value),
+        "sampleCount": primary and primary.sample_count,
+        "interval": [float(end) for end in primary.confidence95] if primary and primary.confidence95 else None,
+        "contradiction": contradiction(spec),
+        "numbersKey": primary and numbers_key(spec, group),
+    }
+    edges = [
+        edge(graph.RUN_IMPLEMENTATION, spec["implementationDigest"]),
+        edge(graph.RUN_WORKLOAD, workload),
+        edge(graph.RUN_PROTOCOL, protocol),
+        edge(graph.RUN_ENVIRONMENT, environment),
+        edge(graph.RUN_GROUP, group),
+    ]
+    if source:
+        edges.append(edge(graph.RUN_SOURCE, source))
+    for role, artifact in artifacts_of_run(spec):
+        edges.append(Edge("HAS_ARTIFACT", graph.ARTIFACT, artifact["digest"], {"role": role, "uri": artifact["uri"]}))
+    return properties, edges
+
+
+def _implementation(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
+    revision, licensing = spec["projectRevision"], spec["licensing"]
+    properties = {
+        "revision": revision.get("commit") or revision.get("version"),
+        "license": licensing.get("concluded") or licensing.get("declared"),
+        "hasSource": has_source(spec),
+        "shows": shown_by_implementation(spec) or None,
+        "operation": spec["operation"]["specDigest"],
+        "codeKey": code_key(spec),
+        "names": search_names(fact.manifest.metadata.get("title") or fact.manifest.metadata["name"]),
+    }
+    edges = [edge(graph.IMPLEMENTATION_OPERATION, spec["operation"]["specDigest"])]
+    if fact.project:
+        edges.append(edge(graph.IMPLEMENTATION_PROJECT, fact.project))
+    if "source" in spec:
+        edges.append(Edge("HAS_ARTIFACT", graph.ARTIFACT, spec["source"]["contentDigest"], {"role": "source"}))
+    return properties, edges
+
+
+def _workload(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
+    operation = spec["operationSpecDigest"]
+    return {"operation": operation, "correctness": correctness_key(spec)}, [edge(graph.WORKLOAD_OPERATION, operation)]
+
+
+def _operation(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
+    metadata = fact.manifest.metadata
+    file = spec.get("reference", {}).get("artifact", {}).get("uri", "").rpartition("/")[2]
+    names = search_names(
+        metadata.get("title"), metadata["name"], *fact.aliases, spec["family"], file if file.endswith(".py") else None
+    )
+    return {"family": spec["family"], "aliases": list(fact.aliases), "names": names}, []
+
+
+def _project(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
+    name = fact.name or spec["name"]
+    names = search_names(name, spec["name"], fact.project or fact.manifest.metadata["name"])
+    return {"name": name, "digest": fact.manifest.digest, "names": names}, []
+
+
+def _environment(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
+    gpu = project_gpu(spec)
+    properties = {"gpu": gpu.properties["modelKey"], "gpuName": gpu.key, "shows": shown_by_environment(spec) or None}
+    return properties, [edge(graph.ENVIRONMENT_GPU, gpu.key)]
+
+
+_PARTICULARS: dict[Kind, Callable[[ManifestFact, Mapping[str, Any]], _Particulars]] = {
+    graph.RUN: _run,
+    graph.IMPLEMENTATION: _implementation,
+    graph.WORKLOAD: _workload,
+    graph.OPERATION: _operation,
+    graph.PROTOCOL: lambda fact, spec: ({}, []),
+    graph.ENVIRONMENT: _environment,
+    graph.PROJECT: _project,
+}
+
+
+def _json(value: object) -> str:
+    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS).decode()

@@ -1,0 +1,53 @@
+"""Finds a node by whatever a person has in hand: a digest, its start, a KernelIndex run id or a permalink."""
+
+import re
+from collections.abc import Sequence
+
+from graph_api.errors import ExpectedError
+from graph_api.store.db.statements import statement
+from graph_api.store.model import graph
+from graph_api.store.model.graph import Kind
+from graph_api.store.read.shapes import SORT_KEY, Record, Seek, Shape
+from graph_api.store.read.view import View
+
+_MOST_LISTED = 10
+
+# A permalink ends in a run id (KernelIndex's) or a digest (ours).
+_REF = re.compile(
+    r"(?:(?:https?://)?[^\s?]*/runs/)?"
+    r"(?:(?:sha256(?::|%3a))?(?P<hex>[0-9a-f]{8,64})(?:…|\.\.\.)?|(?P<id>[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}))"
+    r"/?(?:[?#]\S*)?"
+)
+
+
+def by_ref(kind: Kind, ref: str, field: Sequence[str] = ("ref",)) -> Seek:
+    found = _REF.fullmatch(ref.strip().lower()) if len(ref) < 2000 else None
+    if found is None or (found["id"] and kind is not graph.RUN):
+        also = ", a KernelIndex run id or a permalink" if kind is graph.RUN else ""
+        message = f"Expected a digest or its first 8 or more hex digits{also}, found {ref[:100]!r}."
+        raise ExpectedError("REF_MALFORMED", message, field)
+    if found["id"]:
+        return Seek(statement("lists/run_by_index_id"), "digest", {"id": found["id"]}, _MOST_LISTED)
+    key, since = ("key", "heldAt") if kind is graph.GROUP else ("digest", "at")
+    text = statement("lists/by_prefix", label=kind.label, key=key, since=since)
+    return Seek(text, key, {"prefix": f"sha256:{found['hex']}"}, _MOST_LISTED)
+
+
+def by_ref_if_any(kind: Kind, text: str) -> Seek | None:
+    """For text that need not be a ref."""
+    try:
+        return by_ref(kind, text)
+    except ExpectedError:
+        return None
+
+
+def only_match(matches: Sequence[Record], ref: str, field: Sequence[str] = ("ref",)) -> Record | None:
+    if len(matches) > 1:
+        listed = ", ".join(match[SORT_KEY] for match in matches)
+        raise ExpectedError("REF_AMBIGUOUS", f"{ref!r} matches several records. Give more of it: {listed}.", field)
+    return matches[0] if matches else None
+
+
+async def digest_of_ref(view: View, kind: Kind, ref: str, field: Sequence[str] = ("ref",)) -> str | None:
+    match = only_match(await view.listed(Shape(kind), by_ref(kind, ref, field)), ref, field)
+    return match[SORT_KEY] if match else None

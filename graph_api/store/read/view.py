@@ -1,0 +1,102 @@
+"""The graph at one log position."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any
+
+from graph_api.errors import ExpectedError
+from graph_api.store.db.database import Rows
+from graph_api.store.db.statements import statement
+from graph_api.store.model.graph import Kind
+from graph_api.store.read.reader import Head, Reader
+from graph_api.store.read.shapes import SORT_KEY, Record, Seek, Shape, Summaries
+from graph_api.store.summary import Summary
+
+
+class View:
+    """Without a position, it takes the head that its first `fetch` finds, which saves a round trip."""
+
+    def __init__(self, reader: Reader, position: int | None = None) -> None:
+        self.reader = reader
+        self.head: Head | None = None
+        self._position = position
+        self.stored_summaries: Summaries = {}
+        self.summaries: dict[str, Summary] = {}  # by group, made right for this position
+
+    @classmethod
+    async def open(cls, reader: Reader, position: int | None = None) -> "View":
+        view = cls(reader, position)
+        view._settle(await reader.head())
+        return view
+
+    @property
+    def size(self) -> int:
+        """Facts at this position and later are invisible."""
+        assert self.head is not None and self._position is not None, "nothing has been fetched yet"
+        return self._position
+
+    async def fetch(self, root: Shape, seeks: Sequence[Seek | None]) -> Record:
+        compiled = root.compiled(seeks)
+        request: dict[str, Any] = {"at": self._position}
+        limits = []
+        for number, seek in enumerate(seeks):
+            if seek is not None:
+                request[f"p{number}"] = seek.parameters
+                if seek.limit is not None:
+                    limits.append((f"l{number}", seek.limit))
+        head, row = await self.reader.ask(compiled.text, tuple(limits), request)
+        if self.head is None:
+            self._settle(head)
+        return compiled.root(row, self.stored_summaries)
+
+    async def listed(self, shape: Shape, seek: Seek, seeks: Sequence[Seek | None] = ()) -> list[Record]:
+        """One list. `seeks` are those of the lists inside `shape`."""
+        records: list[Record] = (await self.fetch(shape.as_root, [seek, *seeks]))[None]
+        return records
+
+    async def load(
+        self, shape: Shape, keys: Collection[Any], seeks: Sequence[Seek | None] = (), by: str | None = None
+    ) -> dict[Any, Record]:
+        """The visible nodes with these keys, or with these values of the indexed property `by`."""
+        assert shape.kind is not None
+        if not keys:
+            return {}
+        return {record[SORT_KEY]: record for record in await self.listed(shape, by_keys(shape.kind, keys, by), seeks)}
+
+    async def rows(self, text: str, **parameters: Any) -> Rows:
+        """Any other read. The statement gets the position as `$at`."""
+        return await self.reader.rows_below_head(text, parameters | {"at": self.size})
+
+    def keep_ranking(self, group: str, summary: Summary) -> None:
+        """Takes a summary that was made for this position because the stored one is of a later one."""
+        self.summaries[group] = summary
+        kept, ranks = self.reader.past_rankings, summary.without_members()
+        if ranks.weight <= kept.maxsize // 4:
+            kept[self._ranking_key(group)] = ranks
+
+    def recall_ranking(self, group: str) -> bool:
+        if kept := self.reader.past_rankings.get(self._ranking_key(group)):
+            self.summaries[group] = replace(kept, contents=dict(kept.contents))
+        return kept is not None
+
+    def _ranking_key(self, group: str) -> tuple[str, int, int]:
+        assert self.head is not None, "nothing has been fetched yet"
+        return group, self.size, self.head.epoch
+
+    def _settle(self, head: Head) -> None:
+        if self._position is None:
+            self._position = head.size
+        elif self._position > head.size:
+            message = f"Position {self._position} is in the future: the log holds {head.size} entries."
+            raise ExpectedError("POSITION_INVALID", message)
+        self.head = head
+
+
+def by_keys(kind: Kind, keys: Collection[Any], by: str | None = None) -> Seek:
+    key = by or kind.key
+    return Seek(statement("lists/by_keys", label=kind.label, key=key), key, {"keys": list(set(keys))})
+
+
+async def size_at_time(reader: Reader, micros: int) -> int:
+    [[size]] = await reader.rows(statement("reads/size_at_time"), {"micros": micros})
+    return int(size)

@@ -45,6 +45,10 @@ class ListAbsentError(ExpectedError):
     """See `graph.growing`."""
 
 
+class RefusedStatementError(RuntimeError):
+    pass
+
+
 class _Unprinted(list[Any]):
     """The driver formats every parameter for its debug log, even with that off, at more cost than sending it."""
 
@@ -163,4 +167,4 @@ def _explained(error: DriverError | Neo4jError) -> Exception:
     if isinstance(error, DriverError | TransientError | DatabaseError):
         logger.warning("Neo4j failed: %s", error)
         return ExpectedError("DATABASE_UNAVAILABLE", "Neo4j is not available. It is safe to send this again.")
-    return RuntimeError(f"Neo4j refused a statement: {error}")
+    return RefusedStatementError(f"Neo4j refused a statement: {error}")

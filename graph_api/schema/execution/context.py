@@ -2,15 +2,21 @@
 
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Any
+from typing import Any, Protocol
 
-from graphql import get_argument_values
+from graphql import FieldNode, GraphQLField, get_argument_values
 from graphql.execution.values import VariableValues
 
 from graph_api.policy.roles import Caller
-from graph_api.schema.execution.plan import Step
 from graph_api.store.read.view import View
 from graph_api.store.store import Store
+
+
+class SelectedField(Protocol):
+    """A field, and the places where an operation selects it."""
+
+    definition: GraphQLField
+    nodes: list[FieldNode]
 
 
 class Context:
@@ -21,9 +27,9 @@ class Context:
 
     def __init__(self, variables: VariableValues) -> None:
         self.variables = variables
-        self._arguments: dict[Step, Mapping[str, Any]] = {}
+        self._arguments: dict[SelectedField, Mapping[str, Any]] = {}
 
-    def arguments(self, step: Step) -> Mapping[str, Any]:
+    def arguments(self, step: SelectedField) -> Mapping[str, Any]:
         """By GraphQL name. An input object is a dict, and an argument that was left out is absent."""
         found = self._arguments.get(step)
         if found is None:

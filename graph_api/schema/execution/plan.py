@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import isfinite
 from types import NoneType, SimpleNamespace
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from graphql import (
     FieldNode,
@@ -25,17 +25,15 @@ from graphql.execution.collect_fields import FragmentDetails, GroupedFieldSet, c
 from graphql.execution.values import VariableValues
 
 from graph_api.errors import ExpectedError
-
-if TYPE_CHECKING:
-    from graph_api.schema.execution.context import Context
-    from graph_api.store.read.shapes import Seek, Shape
+from graph_api.schema.execution.context import Context
+from graph_api.store.read.shapes import Seek, Shape
 
 MOST_FIELDS = 2000
 MOST_DEPTH = 20
 MOST_SELECTIONS = 100_000  # as written, each time that planning reads them
 
 Values = list[Any]
-Resolve = Callable[[Sequence[Any], "Step", "Context"], Values | Awaitable[Values]]
+Resolve = Callable[[Sequence[Any], "Step", Context], Values | Awaitable[Values]]
 
 
 @dataclass(frozen=True)
@@ -44,8 +42,8 @@ class Resolver:
 
     resolve: Resolve | None = None
     column: Hashable = None  # instead of `resolve`: the value is `object[column]`
-    want: Callable[["Shape", "Step"], None] | None = None  # adds what `resolve` needs to what is read of the object
-    seek: Callable[[Mapping[str, Any]], "Seek"] | None = None  # from the arguments, for a list that `want` adds
+    want: Callable[[Shape, "Step"], None] | None = None  # adds what `resolve` needs to what is read of the object
+    seek: Callable[[Mapping[str, Any]], Seek] | None = None  # from the arguments, for a list that `want` adds
     cost: int = 1  # for each object
     length: int = 1  # how many objects to expect below each one, where no `first` says
     paged: bool = False  # it gives as many objects as the `first` of the field above
@@ -150,7 +148,7 @@ class Plan:
         info, resolve = SimpleNamespace(schema=self._schema, parent_type=parent), definition.resolve
         assert resolve is not None
 
-        def introspect(objects: Sequence[Any], step: Step, context: "Context") -> Values:
+        def introspect(objects: Sequence[Any], step: Step, context: Context) -> Values:
             arguments = context.arguments(step)
             return [resolve(each, info, **arguments) for each in objects]
 

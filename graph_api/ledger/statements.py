@@ -1,7 +1,8 @@
 """Signed attestations: an in-toto Statement v1 with one subject and our predicate, in a DSSE envelope.
 
-One is accepted when a key of its signer signed it, it names that signer and this log, and it has no field that we do
-not know. Which keys are valid, and who may say what about which subject, is for the caller to decide.
+One is accepted when a key of its signer signed it, and it names that signer and this log. Fields that we do not know
+are ignored, as in-toto's parsing rules require. Which keys are valid, and who may say what about which subject, is for
+the caller to decide.
 """
 
 import re
@@ -58,7 +59,7 @@ _Digest = Annotated[str, Field(pattern=DIGEST_PATTERN)]
 
 
 class _Strict(BaseModel):
-    model_config = ConfigDict(strict=True, frozen=True, extra="forbid", alias_generator=to_camel)
+    model_config = ConfigDict(strict=True, frozen=True, extra="ignore", alias_generator=to_camel)
 
 
 class Predicate(_Strict):
@@ -71,6 +72,13 @@ class Predicate(_Strict):
     environment: _Digest | None = None
     evidence_url: EvidenceUrl | None = None
     text_hash: _Digest | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _text_stays_outside(cls, given: object) -> object:
+        if isinstance(given, dict) and given.keys() & {"text", "salt"}:
+            raise ValueError("Send `text` and `salt` beside the envelope. Inside it they could never be erased")
+        return given
 
     @model_validator(mode="after")
     def _only_reruns_have_an_outcome(self) -> Self:
@@ -125,7 +133,7 @@ def sign_attestation(subject: str, predicate: Mapping[str, object], key: Ed25519
         "predicateType": PREDICATE_TYPE,
         "predicate": {name: value for name, value in predicate.items() if value is not None},
     }
-    validate_model(Statement, statement, "BAD_STATEMENT")
+    validate_model(Statement, statement, "BAD_STATEMENT", known_only=True)  # here another name is a slip
     return sign_envelope(canonical(statement), key)
 
 

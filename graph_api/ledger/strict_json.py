@@ -19,9 +19,9 @@ def read_model(model: type[Model], data: bytes, code: str) -> Model:
     return validate_model(model, value, code)
 
 
-def validate_model(model: type[Model], value: object, code: str) -> Model:
+def validate_model(model: type[Model], value: object, code: str, *, known_only: bool = False) -> Model:
     try:
-        return model.model_validate(value)
+        return model.model_validate(value, extra="forbid" if known_only else None)
     except ValidationError as error:
         first = error.errors()[0]
         place = f" at {'.'.join(map(str, first['loc']))!r}" if first["loc"] else ""

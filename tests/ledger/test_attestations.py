@@ -134,7 +134,7 @@ def test_a_signed_but_malformed_statement_is_refused_with_its_cause(cause):
         ("kind", "CONTROLLED_RERUN"),
         ("outcome", "PASSED"),
         ("text", "belongs outside the log"),
-        ("observed_ns", 1),
+        ("salt", "belongs there too"),
         *[("observedNs", value) for value in (0, 2**53, 1.0, "1", True)],
         *[("claimedAt", value) for value in ("2026-01-31T12:00:00", "2026-02-30T12:00:00Z", 1)],
         ("environment", "cd" * 32),
@@ -153,10 +153,21 @@ def test_a_bad_predicate_is_neither_signed_nor_accepted(field, value):
         sign_attestation(SUBJECT, predicate, KEY)
 
 
+def test_fields_that_we_do_not_know_are_ignored_at_every_level():
+    subject = {"digest": {"sha256": SUBJECT, "sha512": "00"}, "uri": "synthetic:run", "annotations": {"a": [1]}}
+    attestation = opened(statement_with(subject=[subject], predicate=PREDICATE | {"observed_ns": 1}, later={"a": None}))
+    assert (attestation.subject, attestation.predicate) == (f"sha256:{SUBJECT}", opened(ENVELOPE).predicate)
+
+
+def test_a_misspelt_field_is_not_signed():
+    with refused("BAD_STATEMENT", "observed_ns"):
+        sign_attestation(SUBJECT, PREDICATE | {"observed_ns": 1}, KEY)
+
+
 odd_text = st.text(st.characters(exclude_categories=()) | st.sampled_from("\ud800\x1b"))
 
 
-@given(st.sampled_from([*PREDICATE, "evidenceUrl"]) | odd_text, odd_text | odd_text.map("https://[{}".format))
+@given(st.sampled_from([*PREDICATE, "evidenceUrl"]), odd_text | odd_text.map("https://[{}".format))
 @example("evidenceUrl", "https://\u2100\x1b")
 def test_any_refusal_is_a_printable_message(field, value):
     with pytest.raises(ExpectedError) as caught:

@@ -20,6 +20,7 @@ class Settings(BaseSettings):
     data_dir: Folder = user_data_path(APPLICATION)
     download_dir: Folder = user_cache_path(APPLICATION)
     maven_url: str | None = None
+    url: str | None = None  # of a server, for the commands that can work against one
 
     neo4j_uri: str | None = None
     neo4j_user: str = "neo4j"
@@ -43,9 +44,14 @@ class Settings(BaseSettings):
 
 
 def read_settings() -> Settings:
+    """For a command that opens the store itself."""
     try:
-        return Settings()
+        settings = Settings()
     except ValidationError as error:
         problem = error.errors()[0]
         name = f"GRAPH_API_{str(problem['loc'][0]).upper()}"
         raise ExpectedError("SETTING_INVALID", f"{name}: {problem['msg']}.") from None
+    if settings.url:
+        message = "GRAPH_API_URL names a server, and this command works only on the store itself. Unset it to go on."
+        raise ExpectedError("SETTING_INVALID", message)
+    return settings

@@ -1,3 +1,3 @@
 // Read under the writers' lock. The counts come from the count store.
 MATCH (head:Head {id: 0})
-RETURN head.size, COUNT { (:LogSegment) }, COUNT { (:Head) } + COUNT { (:Tip) }
+RETURN head.size, COUNT { (:LogSegment) }, COUNT { (:Head) } + COUNT { (:LogEnd) }

@@ -1,4 +1,4 @@
 // Empties every process's caches.
-MATCH (tip:Tip {id: 0}), (head:Head {id: 0})
-SET tip.epoch = tip.epoch + 1
-SET head.epoch = tip.epoch
+MATCH (logEnd:LogEnd {id: 0}), (head:Head {id: 0})
+SET logEnd.epoch = logEnd.epoch + 1
+SET head.cacheEpoch = logEnd.epoch

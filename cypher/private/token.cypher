@@ -1,6 +1,6 @@
 // The holders of several requests' tokens, in the form that `reads/operation` answers in.
 MATCH (head:Head {id: 0})
-RETURN head.size, head.epoch, COLLECT {
+RETURN head.size, head.cacheEpoch, COLLECT {
   UNWIND $requests AS request
   MATCH (token:Token {hash: request.hash})
   RETURN [request.number, token.actor, token.role]

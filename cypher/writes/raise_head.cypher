@@ -3,4 +3,4 @@ MATCH (head:Head {id: 0})
 SET head.locked = true
 REMOVE head.locked
 WITH head WHERE head.size < $size
-SET head.size = $size, head.epoch = CASE WHEN $epoch > head.epoch THEN $epoch ELSE head.epoch END
+SET head.size = $size, head.cacheEpoch = CASE WHEN $epoch > head.cacheEpoch THEN $epoch ELSE head.cacheEpoch END

@@ -23,7 +23,7 @@ from graph_api.schema.fields import resolver_of
 from graph_api.schema.loading import fetch_root
 from graph_api.schema.positions import position_of
 from graph_api.schema.root import GRAPHQL_SCHEMA
-from graph_api.store.read.reader import Head
+from graph_api.store.db.head import Head
 from graph_api.store.read.view import View
 from graph_api.store.store import Store
 

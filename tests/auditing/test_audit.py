@@ -57,7 +57,7 @@ CHANGED = [
     ("MATCH (n:FilePiece {id: $snapshot + '/unpacked/0'})", "data", "$bytes", "Snapshot"),
     ("MATCH (n:LogSegment {start: 0})", "hashes", "$bytes", "Entry"),
     ("MATCH (n:LogSegment {start: 0})", "micros", "0", "LogSegment"),
-    ("MATCH (n:Tip)", "frontier", "$bytes", "Log"),
+    ("MATCH (n:LogEnd)", "frontier", "$bytes", "Log"),
 ]
 
 
@@ -126,10 +126,10 @@ async def test_a_leader_that_the_log_does_not_give_is_named(api):
     assert await damaged(api) == {("LeaderPiece", "0")}
 
 
-async def test_a_store_without_its_tip_is_refused_by_name(api, scratch_server):
-    await cypher(api, "MATCH (n:Tip) DELETE n")
+async def test_a_store_without_the_end_of_its_log_is_refused_by_name(api, scratch_server):
+    await cypher(api, "MATCH (n:LogEnd) DELETE n")
     done = graph_api(scratch_server[1], "audit")
-    assert done.returncode == 1 and "`Tip` node is missing" in done.stderr
+    assert done.returncode == 1 and "`LogEnd` node is missing" in done.stderr
 
 
 async def test_a_changed_leaf_and_a_truncated_log_are_found(api):
@@ -143,7 +143,7 @@ async def test_a_changed_leaf_and_a_truncated_log_are_found(api):
     assert await damaged(api) >= {("Entry", str(size - 1)), ("Run", fast.digest)}
     await cypher(api, "MATCH (n:LogSegment {end: $size}) DELETE n", size=size)
     assert await damaged(api) >= {("Log", ""), ("Run", fast.digest)}
-    await cypher(api, "MATCH (n:Head|Tip) SET n.size = $size", size=size - 1)
+    await cypher(api, "MATCH (n:Head|LogEnd) SET n.size = $size", size=size - 1)
     assert await damaged(api) >= {("Log", ""), ("Run", fast.digest)}
 
 

@@ -92,11 +92,11 @@ async def test_a_second_machine_signs_only_with_a_copy_of_the_key(api, tmp_path)
 async def test_a_rolled_back_log_is_not_signed_until_it_has_a_new_key(api):
     database, origin = api.store.database, await log_key.log_origin(api.store)
     await grow(api, 2)
-    [[tip]] = await database.rows("MATCH (tip:Tip) RETURN properties(tip)", {})
+    [[last]] = await database.rows("MATCH (last:LogEnd) RETURN properties(last)", {})
     await grow(api, 2)
     await log_key.checkpoint(api.store)
     await database.rows("MATCH (n) WHERE n.start >= 2 OR n.at >= 2 DELETE n", {})
-    await database.rows("MATCH (tip:Tip), (head:Head) SET tip = $tip, head.size = 2", {"tip": tip})
+    await database.rows("MATCH (last:LogEnd), (head:Head) SET last = $last, head.size = 2", {"last": last})
     for finding in ("now holds only 2", "no longer starts with", "no longer starts with"):
         error = await api.error("{ log { checkpoint } }")
         assert error["code"] == "LOG_CONTRADICTED" and finding in error["message"]

@@ -54,7 +54,7 @@ async def test_work_begun_before_or_during_a_stall_ends_with_a_code_and_can_be_s
 @pytest.mark.long
 async def test_a_slow_statement_on_a_sound_server_is_left_to_finish(api):
     async def hold_the_lock(transaction):
-        await transaction.rows("MATCH (tip:Tip) SET tip.size = tip.size")
+        await transaction.rows("MATCH (last:LogEnd) SET last.size = last.size")
         waiting = asyncio.create_task(api.write(*facts(*PARENTS)))
         await asyncio.sleep(21)
         return [waiting]

@@ -8,7 +8,7 @@ import pytest
 from graph_api.services.auditing.audit import audit
 from graph_api.store import summary
 from graph_api.store.store import open_store
-from graph_api.store.write import corrections, tip
+from graph_api.store.write import corrections, lock
 from tests.support import records as make
 
 CHEAT = make.implementation("cheat")
@@ -40,13 +40,13 @@ async def retracted_runs(api):
 
 
 async def test_readers_see_none_of_it_until_they_see_all(api, before, monkeypatch):
-    work_off, seen = tip._work_off, []
+    work_off, seen = lock._work_off, []
 
     async def read_first(*arguments):
         seen.append(await api.data(STANDINGS + " " * len(seen)))  # another text, so that no cached answer serves
         await work_off(*arguments)
 
-    monkeypatch.setattr(tip, "_work_off", read_first)
+    monkeypatch.setattr(lock, "_work_off", read_first)
     await asyncio.gather(api.write(RETRACTION), api.write(*make.facts(make.run(10, of=CHEAT))))
     assert seen == [before] * 6
     assert await retracted_runs(api) == {(True, True), (False, False)}
@@ -60,19 +60,19 @@ async def test_readers_see_none_of_it_until_they_see_all(api, before, monkeypatc
 async def test_one_that_is_cut_short_stays_unseen_until_it_is_finished(
     api, before, scratch_server, monkeypatch, finish
 ):
-    work_off = tip._work_off
+    work_off = lock._work_off
 
     async def die_halfway(transaction, locked, backlog):
         if backlog.start > 20:
             raise ZeroDivisionError
         await work_off(transaction, locked, backlog)
 
-    monkeypatch.setattr(tip, "_work_off", die_halfway)
+    monkeypatch.setattr(lock, "_work_off", die_halfway)
     with pytest.raises(ZeroDivisionError):
         await api.write(RETRACTION)
     async with open_store(*scratch_server):
         assert await api.data(STANDINGS + " ") == before
-    monkeypatch.setattr(tip, "_work_off", work_off)
+    monkeypatch.setattr(lock, "_work_off", work_off)
     if finish == "sending it again":
         assert await api.write(RETRACTION) == before["log"]["size"] + 1
     else:

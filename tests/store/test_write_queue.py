@@ -39,7 +39,7 @@ async def test_a_write_is_shed_while_the_one_before_it_has_outlasted_the_deadlin
     queue = WriteQueue(api.store.database, patience_seconds=0)
 
     async def hold_the_lock(transaction):
-        await transaction.rows(statement("writes/lock_tip"))
+        await transaction.rows(statement("writes/lock_log_end"))
         stuck = asyncio.create_task(queue.write([entry_of(make.snapshot("first"))]))
         await asyncio.sleep(0.01)
         with pytest.raises(ExpectedError) as raised:
@@ -55,7 +55,7 @@ async def test_closing_answers_every_caller_who_still_waits(api):
     queue = WriteQueue(api.store.database, patience_seconds=60)
 
     async def hold_the_lock(transaction):
-        await transaction.rows(statement("writes/lock_tip"))
+        await transaction.rows(statement("writes/lock_log_end"))
         writes = []
         for name in ("in progress", "waiting"):
             writes.append(asyncio.create_task(queue.write([entry_of(make.snapshot(name))])))

@@ -34,7 +34,7 @@ from graph_api.store.model import graph
 from graph_api.store.model.graph import Kind
 from graph_api.store.read.log import LogIdentity, identity_of_log
 from graph_api.store.store import Store
-from graph_api.store.write.tip import Tip, under_lock
+from graph_api.store.write.lock import LogEnd, under_lock
 
 MOST_DAMAGE_KEPT = 10_000
 
@@ -182,32 +182,31 @@ class _Audit:
     async def _compare(self, kind: Kind, keys: Sequence[str]) -> list[Damage]:
         return list(comparing.compare(self.scratch, await comparing.fetch(self.database, kind, keys), self.tree.size))
 
-    async def _while_writers_wait(self, check: Callable[[Tip], Awaitable[list[Damage]]]) -> None:
-        async def work(transaction: Transaction, tip: Tip) -> list[Damage]:
-            await self._replay_to(tip.size)
-            return await check(tip)
+    async def _while_writers_wait(self, check: Callable[[LogEnd], Awaitable[list[Damage]]]) -> None:
+        async def work(transaction: Transaction, end: LogEnd) -> list[Damage]:
+            await self._replay_to(end.size)
+            return await check(end)
 
         for damage in await under_lock(self.database, work):
             self.report.add(damage)
 
-    async def _confirm(self, kind: Kind, keys: Sequence[str], tip: Tip) -> list[Damage]:
+    async def _confirm(self, kind: Kind, keys: Sequence[str], end: LogEnd) -> list[Damage]:
         return await self._compare(kind, keys)
 
-    async def _confirm_strays(self, tip: Tip) -> list[Damage]:
+    async def _confirm_strays(self, end: LogEnd) -> list[Damage]:
         """A node of a commit that is half seen can lack its label or key."""
         return await comparing.strays(self.database, MOST_DAMAGE_KEPT)
 
-    async def _check_ends(self, tip: Tip) -> list[Damage]:
+    async def _check_ends(self, end: LogEnd) -> list[Damage]:
         tree = self.tree
         [[head, segments, ends]] = await self.database.rows(statement("audit/ends"), {})
         problems = []
-        if head > tip.size or ends != 2:
-            problems.append(f"its head, at {head}, does not go with its tip, at {tip.size}")
+        if head > end.size or ends != 2:
+            problems.append(f"its head, at {head}, does not go with its end, at {end.size}")
         if segments != tree.segments:
             problems.append(f"{segments - tree.segments} of its segments lie outside its {tree.size} entries")
         if tree.whole:
-            wanted = Tip(tree.size, tree.frontier.packed, tree.micros, "", tip.epoch)._asdict()
-            wanted["counts"] = self.scratch.counts
-            stored = tip._asdict() | {"frontier": tip.frontier or b"", "counts": orjson.loads(tip.counts)}
-            problems += [f"at its tip, {problem}" for problem in differences(wanted, stored)]
+            wanted = {"size": tree.size, "frontier": tree.frontier.packed, "counts": self.scratch.counts}
+            stored = {"size": end.size, "frontier": end.frontier or b"", "counts": orjson.loads(end.counts)}
+            problems += [f"at its end, {problem}" for problem in differences(wanted, stored)]
         return [Damage("Log", "", problem) for problem in problems]

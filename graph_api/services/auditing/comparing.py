@@ -19,7 +19,7 @@ from graph_api.store.private import TOKEN, faults_of
 NODE_KINDS = [kind for kind in graph.KINDS.values() if kind is not graph.ORIGIN]
 
 _KEY_OF = {kind.label: kind.key for kind in NODE_KINDS}
-_OUTSIDE_THE_GRAPH = ["Head", "Tip", "LogSegment", "FilePiece", TOKEN]
+_OUTSIDE_THE_GRAPH = ["Head", "LogEnd", "LogSegment", "FilePiece", TOKEN]
 _NOT_IN_LOG = "it is in the graph, and no entry of the log accounts for it"
 
 

@@ -21,7 +21,6 @@ class Tree:
         self.found = found
         self.frontier = Frontier()
         self.size = 0  # how far it has read; more than the frontier's size if entries are missing
-        self.micros = 0
         self.segments = 0
         self.whole = True  # once an entry is wrong, so is every hash above it, which is no news
         self.roots = {checkpoint.size: b"" for checkpoint in checkpoints} | {0: self.frontier.root()}
@@ -57,11 +56,10 @@ class Tree:
                     self.roots[before.size] = before.root()
         if self.whole:
             problems = list(differences(expected | {"leaves": stored["leaves"]}, stored))
-            if more or expected["micros"] < self.micros:
-                problems.append("the times of its entries are out of order")
+            if more:
+                problems.append("the times of its entries differ")
             for problem in problems:
                 self.found(Damage("LogSegment", str(end), problem))
-        self.micros = expected["micros"]
         return list(enumerate(leaves, start))
 
     def _compare(self, index: int, leaf: bytes, hashed: bytes) -> None:

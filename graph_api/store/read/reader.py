@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 from cachetools import LRUCache
 
 from graph_api.store.db.database import Database, ListAbsentError, Member, Rows
+from graph_api.store.db.head import Head, head_of
 from graph_api.store.db.statements import statement
 from graph_api.store.summary import Summary
 
@@ -18,11 +19,6 @@ _IN_FLIGHT = 2
 # How long a request waits for company behind those in flight. A slow statement holds nobody up for longer.
 _PATIENCE_SECONDS = 0.004
 _PAUSES_SECONDS = [0.005 * 2**attempt for attempt in range(10)]  # together, longer than a large commit takes
-
-
-class Head(NamedTuple):
-    size: int
-    epoch: int  # changes when something changes at every position: hiding, erasing, a restore
 
 
 class _Queue:
@@ -89,12 +85,13 @@ class Reader:
             try:
                 async with asyncio.timeout(self.timeout):
                     [row] = await self.database.rows(statement("reads/head"), {}, self.timeout, Member.PACE_SETTER)
+                head = head_of(*row)
             except Exception as error:
                 # Those who came meanwhile fail too, or they would wait out a second deadline.
                 _fail(waiters + self._head_waiters, error)
                 self._head_waiters = []
             else:
-                self.latest = head = Head(*row)
+                self.latest = head
                 for waiter in waiters:
                     if not waiter.done():
                         waiter.set_result(head)
@@ -120,10 +117,11 @@ class Reader:
         try:
             head = await self._pin(requests) if self.database.routed else None
             [[size, epoch, answers]] = await self.rows_below_head(text, {"requests": requests, **dict(limits)})
+            found = head_of(size, epoch)
         except Exception as error:
             _fail(waiters, error)
         else:
-            self.latest = head = head or Head(size, epoch)
+            self.latest = head = head or found
             rows = {row[0]: row for row in answers}
             for number, waiter in enumerate(waiters):
                 if not waiter.done():

@@ -6,9 +6,10 @@ from typing import Any
 
 from graph_api.errors import ExpectedError
 from graph_api.store.db.database import Rows
+from graph_api.store.db.head import Head
 from graph_api.store.db.statements import statement
 from graph_api.store.model.graph import Kind
-from graph_api.store.read.reader import Head, Reader
+from graph_api.store.read.reader import Reader
 from graph_api.store.read.shapes import SORT_KEY, Record, Seek, Shape, Summaries
 from graph_api.store.summary import Summary
 

@@ -1,7 +1,6 @@
 """The function that every change goes through."""
 
 import asyncio
-import time
 from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -19,12 +18,12 @@ from graph_api.store.write.attestations import apply_attestations
 from graph_api.store.write.change import Applier, Change, Entry, Result, one_by_one
 from graph_api.store.write.corrections import apply_correction
 from graph_api.store.write.draft import Draft
+from graph_api.store.write.lock import LogEnd, packed_backlog, under_lock
 from graph_api.store.write.records import apply_records
 from graph_api.store.write.redactions import apply_redaction
 from graph_api.store.write.reports import apply_report, apply_resolution
 from graph_api.store.write.summaries import update_groups, update_tallies
-from graph_api.store.write.tip import Tip, packed_backlog, under_lock
-from graph_api.times import micros_of, time_of
+from graph_api.times import time_of
 
 __all__ = ["APPLIERS", "Receipt", "Result", "finish_interrupted", "write"]
 
@@ -66,15 +65,15 @@ async def write(
 ) -> Receipt:
     """Returns once every reader sees the facts. `sending` is called when what is left is mostly Neo4j's work."""
 
-    async def work(transaction: Transaction, tip: Tip) -> tuple[Receipt, bool]:
+    async def work(transaction: Transaction, end: LogEnd) -> tuple[Receipt, bool]:
         change = Change(
-            Draft(transaction, orjson.loads(tip.counts)),
-            tip.size,
-            tip.epoch,
-            time_of(max(time.time_ns() // 1000, tip.micros + 1)),
+            Draft(transaction, orjson.loads(end.counts)),
+            end.size,
+            end.epoch,
+            time_of(end.now),
             alone=len(entries) == 1,
         )
-        receipt = Receipt(await _apply(change, tip, entries, sending), change.size, change.epoch)
+        receipt = Receipt(await _apply(change, end, entries, sending), change.size, change.epoch)
         if dry_run:
             raise _RehearsedError(receipt)
         return receipt, change.backlog is not None
@@ -84,7 +83,7 @@ async def write(
     except _RehearsedError as rehearsal:
         return rehearsal.receipt
     if left_backlog:
-        await under_lock(database, lambda transaction, tip: asyncio.sleep(0))
+        await under_lock(database, lambda transaction, end: asyncio.sleep(0))
     # Readers do not see a commit all at once, so the head that they follow rises in a commit of its own.
     await database.rows(statement("writes/raise_head"), {"size": receipt.size, "epoch": receipt.epoch})
     return receipt
@@ -94,12 +93,14 @@ async def finish_interrupted(database: Database) -> None:
     """Raises the head if a crash came between a write's two commits."""
     ends = await database.rows(statement("reads/head_is_behind"), {})
     if len(ends) != 1:
-        raise ExpectedError("STORE_DAMAGED", "The log's `Head` or `Tip` node is missing. Restore a backup.")
+        raise ExpectedError("STORE_DAMAGED", "The log's `Head` or `LogEnd` node is missing. Restore a backup.")
     if ends[0][0]:
         await write(database, [])
 
 
-async def _apply(change: Change, tip: Tip, entries: Sequence[Entry[Any]], sending: Callable[[], None]) -> list[Result]:
+async def _apply(
+    change: Change, end: LogEnd, entries: Sequence[Entry[Any]], sending: Callable[[], None]
+) -> list[Result]:
     draft = change.draft
     results: list[Result] = []
     for apply, alike in groupby(entries, lambda entry: APPLIERS[type(entry.fact)]):
@@ -107,17 +108,16 @@ async def _apply(change: Change, tip: Tip, entries: Sequence[Entry[Any]], sendin
     if change.leaves:
         await update_groups(change)
         await update_tallies(change)
-        frontier = Frontier(tip.size, tip.frontier or b"")
+        frontier = Frontier(end.size, end.frontier or b"")
         segments = list(segments_of(change.leaves, frontier))
         sending()
         await draft.flush()
         extended = {
             "size": change.size,
             "frontier": frontier.packed,
-            "micros": micros_of(change.time),
             "counts": orjson.dumps(draft.counts).decode(),
             "epoch": change.epoch,
             "backlog": packed_backlog(change.backlog),
         }
-        await draft.transaction.rows(statement("writes/extend_log"), tip=extended, segments=segments)
+        await draft.transaction.rows(statement("writes/extend_log"), end=extended, segments=segments)
     return results

@@ -1,11 +1,14 @@
 """The writers' lock, and the work that a very large correction leaves for whoever holds it next."""
 
 from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
 from typing import NamedTuple, TypeVar
 
 import orjson
 
+from graph_api.errors import ExpectedError
 from graph_api.store.db.database import Database, Transaction
+from graph_api.store.db.head import being_rebuilt
 from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
 from graph_api.store.write import corrections
@@ -17,22 +20,38 @@ from graph_api.store.write.summaries import update_groups
 Result = TypeVar("Result")
 
 
-class Tip(NamedTuple):
+# The id of the rebuild that this task belongs to. While the log's end names one, nothing else may write.
+rebuilder: ContextVar[str | None] = ContextVar("rebuilder", default=None)
+
+
+class LogEnd(NamedTuple):
+    """Where the next write goes. Readers follow the head, which rises to here once that write is whole."""
+
     size: int
     frontier: bytes | None
-    micros: int
     counts: str  # JSON
     epoch: int
+    now: int  # microseconds, by Neo4j's clock
 
 
-async def under_lock(database: Database, work: Callable[[Transaction, Tip], Awaitable[Result]]) -> Result:
+async def lock(transaction: Transaction) -> tuple[LogEnd, str | None]:
+    """Held until the transaction ends. Also gives the backlog, if there is one."""
+    [[*end, backlog, owner]] = await transaction.rows(statement("writes/lock_log_end"))
+    if owner != rebuilder.get():
+        if rebuilder.get():
+            raise ExpectedError("REBUILD_FAILED", "A process on another machine has taken this rebuild over.")
+        raise being_rebuilt()
+    return LogEnd(*end), backlog
+
+
+async def under_lock(database: Database, work: Callable[[Transaction, LogEnd], Awaitable[Result]]) -> Result:
     """Runs `work` in a transaction that holds the lock, at a time when the graph has caught up with the log."""
 
     async def take_turn(transaction: Transaction) -> list[Result]:
-        [[*tip, backlog]] = await transaction.rows(statement("writes/lock_tip"))
+        end, backlog = await lock(transaction)
         if backlog is None:
-            return [await work(transaction, Tip(*tip))]
-        await _work_off(transaction, Tip(*tip), Backlog(*orjson.loads(backlog)))
+            return [await work(transaction, end)]
+        await _work_off(transaction, end, Backlog(*orjson.loads(backlog)))
         return []
 
     while not (done := await database.transact(take_turn)):
@@ -44,15 +63,15 @@ def packed_backlog(backlog: Backlog | None) -> str | None:
     return backlog and orjson.dumps(tuple(backlog)).decode()
 
 
-async def _work_off(transaction: Transaction, tip: Tip, backlog: Backlog) -> None:
+async def _work_off(transaction: Transaction, log_end: LogEnd, backlog: Backlog) -> None:
     """One stretch of it. The correction is the log's last entry, and the head stays below it until the end."""
     label, digest, start = backlog
     end, path = start + corrections.MOST_RUNS_AT_ONCE, graph.PATH_TO_RUNS[graph.KINDS[label]]
     text = statement("writes/runs_resting_between", label=label, path=path)
     [[runs]] = await transaction.rows(text, digest=digest, start=start, end=end)
-    change = Change(Draft(transaction, orjson.loads(tip.counts)), tip.size, tip.epoch, "")
+    change = Change(Draft(transaction, orjson.loads(log_end.counts)), log_end.size, log_end.epoch, "")
     await revise_runs(change, runs)
     await update_groups(change)
     await change.draft.flush()
-    left = backlog._replace(start=end) if end < tip.size else None
-    await transaction.rows(statement("writes/extend_log"), tip={"backlog": packed_backlog(left)}, segments=[])
+    left = backlog._replace(start=end) if end < log_end.size else None
+    await transaction.rows(statement("writes/extend_log"), end={"backlog": packed_backlog(left)}, segments=[])

@@ -1,0 +1,8 @@
+// Writes first and reads after, so that what is read is read under the lock.
+// The time is Neo4j's, so that all writers go by one clock.
+MATCH (logEnd:LogEnd {id: 0})
+SET logEnd.locked = true
+REMOVE logEnd.locked
+WITH logEnd, datetime.realtime() AS now
+RETURN logEnd.size, logEnd.frontier, logEnd.counts, logEnd.epoch, now.epochSeconds * 1000000 + now.microsecond,
+  logEnd.backlog, logEnd.rebuilder

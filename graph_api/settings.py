@@ -28,6 +28,7 @@ class Settings(BaseSettings):
     neo4j_database: str = "neo4j"
     neo4j_heap_mb: int | None = Field(default=None, ge=256)
     neo4j_page_cache_mb: int | None = Field(default=None, ge=16)
+    neo4j_java_options: str = ""  # space-separated
 
     cache_mb: int = Field(default=256, ge=0)
     deadline_seconds: float = Field(default=10, gt=0)

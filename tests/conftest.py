@@ -1,6 +1,6 @@
 import asyncio
 import os
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 import pytest
@@ -14,19 +14,59 @@ from graph_api.store.store import open_store
 from tests.support import plans
 from tests.support.api import Api, wipe
 from tests.support.commands import environment
+from tests.support.stand_ins import STAND_INS, running_its_commands
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
 
 
-def pytest_collection_modifyitems(items):
+def pytest_configure(config):
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each command that a test runs compiles every module again
+    if config.option.markexpr == "not long":
+        # These servers never last long enough to repay Java's optimising compiler, which takes a whole core.
+        os.environ.setdefault("GRAPH_API_NEO4J_JAVA_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
     items.sort(key=lambda item: item.path.name == "test_plans.py")  # it reads what all the others sent
+    if config.pluginmanager.hasplugin("xdist"):
+        for item in items:
+            item.add_marker(pytest.mark.xdist_group(_group_of(item)))
+
+
+def _group_of(item):
+    """Tests of one group run in one worker, so that no store or server is made twice."""
+    if "sent_statements" in item.fixturenames:
+        return "last"
+    return next((name for name in ("export_server", "scratch_server") if name in item.fixturenames), item.path.stem)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    test = f"{item.path.parent.name}/{item.path.name}::{item.originalname}"
+    with running_its_commands(test) if test in STAND_INS.values() else nullcontext():
+        return (yield)
+
+
+@pytest.fixture(scope="session")
+def run_folder(tmp_path_factory, request):
+    """One for all workers."""
+    own = tmp_path_factory.getbasetemp()
+    return own.parent if hasattr(request.config, "workerinput") else own
 
 
 @pytest.fixture(scope="session", autouse=True)
-def sent_statements():
+def own_statements(run_folder):
     with plans.recording() as sent:
         yield sent
+    plans.hand_over(sent, run_folder)
+
+
+@pytest.fixture(scope="session")
+def sent_statements(own_statements, run_folder):
+    """Those of every worker, once the others have finished."""
+    return own_statements | plans.handed_over(run_folder, int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1)) - 1)
 
 
 @pytest.fixture(scope="session")
@@ -84,8 +124,8 @@ def cli(api):
 
 
 @pytest.fixture(scope="session")
-def export_server(tmp_path_factory, export_file):
-    with _server(tmp_path_factory.mktemp("export")) as server:
+def export_server(run_folder, export_file):
+    with _server(run_folder / "export") as server:
         yield server
 
 
@@ -95,5 +135,6 @@ async def export_api(export_server, export_file):
     address, settings = export_server
     async with open_store(address, settings.model_copy(update={"cache_mb": 0})) as store:
         api = Api(store)
-        api.report = await api.load(export_file)
+        if (await store.view()).size == 0:  # or another worker has loaded it
+            api.report = await api.load(export_file)
         yield api

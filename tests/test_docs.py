@@ -25,6 +25,7 @@ from tests.support import manual
 from tests.support.commands import GRAPH_API, environment, graph_api
 from tests.support.manual import PAGES, ROOT
 from tests.support.people import person
+from tests.support.stand_ins import STAND_INS, has_stand_in, running_its_commands
 
 MODEL, TUTORIAL = "docs/data-model.md", "docs/getting-started.md"
 DEMO_RUN, YOUR_KEY = "3a3d8e7f", "00000000"  # the refs in examples that the export lacks
@@ -36,22 +37,20 @@ OPERATIONS = {
 QUERIES = {
     name: text for name, text in OPERATIONS.items() if get_operation_ast(parse(text)).operation is OperationType.QUERY
 }
-
-# Commands that need a file or server of the reader's own, by how they start, and the test that runs their like.
-RUN_ELSEWHERE = {
-    "serve": "server/test_operating.py::test_the_demo_answers_its_own_query_and_loads_once",
-    "import": "cli/test_trace.py::test_each_native_format_imports_and_verifies",
-    "key": "attestations/test_commands.py::test_signing_works_against_a_server",
-    "attest": "attestations/test_commands.py::test_signing_works_against_a_server",
-    "audit --json --since": "auditing/test_audit.py::test_a_log_rewritten_consistently_fails_only_against_a_checkpoint",
-    "bundle REF": "auditing/test_bundle.py::test_a_bundle_holds_the_whole_lineage_and_no_other_record",
-    "verify": "auditing/test_bundle.py::test_the_kept_bundle_verifies_with_no_database_code",
-    "restore": "auditing/test_backup.py::test_a_restored_store_gives_the_same_answers_at_every_position",
+NOT_IN_EXPORT = {
+    name for name, text in QUERIES.items() if re.search(f"{DEMO_RUN}|{YOUR_KEY}|corrections|openReports", text)
 }
 
 
-def run_elsewhere(arguments):
-    return any(arguments[: len(start.split())] == start.split() for start in RUN_ELSEWHERE)
+def empty_lists(data):
+    """Of the first list on each path, those that hold nothing."""
+    lists = [name for name, value in data.items() if value == []]
+    return lists + [name for value in data.values() if isinstance(value, dict) for name in empty_lists(value)]
+
+
+async def assert_finds_something(api, query, **options):
+    data = await api.data(query, **options)
+    assert all(data.values()) and empty_lists(data) == [], query
 
 
 def test_every_graphql_example_fits_the_schema():
@@ -59,28 +58,27 @@ def test_every_graphql_example_fits_the_schema():
     assert errors == {name: [] for name in OPERATIONS}
 
 
-@pytest.mark.parametrize("name", QUERIES)
+@pytest.mark.parametrize("name", sorted(QUERIES.keys() - NOT_IN_EXPORT))
 async def test_a_query_finds_something_in_the_real_export(export_api, name):
-    data = await export_api.data(QUERIES[name])
-    assert all(data.values()) or DEMO_RUN in QUERIES[name] or YOUR_KEY in QUERIES[name]
+    await assert_finds_something(export_api, QUERIES[name])
 
 
 async def test_the_demo_gives_the_readmes_answer_and_is_stored_as_the_data_model_says(api):
     await load_demo(api.store)
     [query], [answer] = manual.fences("README.md", "graphql"), manual.fences("README.md", "json")
     assert await api.data(query) == json.loads(answer)
-    for query in QUERIES.values():
-        assert DEMO_RUN not in query or all((await api.data(query)).values())
 
     [cypher] = manual.fences(MODEL, "cypher")
     before = dict(await api.store.database.rows(cypher, {}))
     assert sum(before.values()) == 125
     maintainer, runner = await person(api, "Maintainer", "maintainer"), await person(api, "Runner", "runner")
     run = (await api.data(f'{{ run(ref: "{DEMO_RUN}") {{ id digest environment {{ gpu {{ name }} }} }} }}'))["run"]
-    await runner.new_key()
+    key = await runner.new_key()
     await runner.rerun(run["digest"])
     await runner.do("report", run=run["digest"], text="Synthetic", contact="Synthetic")
     await maintainer.do("retract", target=run["id"], reason="Synthetic")
+    for name in sorted(NOT_IN_EXPORT):
+        await assert_finds_something(api, QUERIES[name].replace(YOUR_KEY, key), caller=maintainer.caller)
     before[run["environment"]["gpu"]["name"]] -= 1
     assert dict(await api.store.database.rows(cypher, {})) == {gpu: runs for gpu, runs in before.items() if runs}
 
@@ -119,16 +117,20 @@ async def test_the_tutorial_runs_as_written_and_then_the_other_pages_commands(ap
     token = graph_api(api.store.settings, "token", "create", "Reader", "--role", "contributor").stdout.strip()
     ran = manual.commands("".join(steps))
     for arguments in manual.commands("".join(text for page in PAGES for text in manual.shell_fences(page))):
-        if arguments not in ran and not run_elsewhere(arguments):
+        if arguments not in ran and not has_stand_in(arguments):
             ran.append(arguments)
             done = graph_api(api.store.settings, *arguments, token=token)
             assert done.returncode == 0, (arguments, done.stdout, done.stderr)
 
 
-@pytest.mark.parametrize("test", sorted(set(RUN_ELSEWHERE.values())))
-def test_a_test_that_stands_in_for_a_command_exists(test):
+@pytest.mark.parametrize("test", sorted(set(STAND_INS.values())))
+def test_a_test_that_stands_in_for_a_command_is_in_the_default_suite_and_fails_unless_it_runs_it(test):
     file, name = test.split("::")
-    assert f"def {name}(" in (ROOT / "tests" / file).read_text(encoding="utf-8")
+    body = ast.parse((ROOT / "tests" / file).read_text(encoding="utf-8")).body
+    [function] = [each for each in body if getattr(each, "name", None) == name]
+    assert not re.search(r"mark\.(long|skip|xfail)", " ".join(map(ast.unparse, function.decorator_list)))
+    with pytest.raises(AssertionError, match="The docs count on"), running_its_commands(test):  # as conftest.py does
+        pass
 
 
 def parse_command(arguments):

@@ -2,10 +2,9 @@
 
 import re
 
-import pytest
-
 from graph_api.store.db.statements import FOLDER, _source
-from tests.support.plans import undeclared
+from tests.support.manual import ROOT
+from tests.support.plans import NO_PLAN, undeclared
 
 SOURCES = {
     name: _source(name)
@@ -31,19 +30,25 @@ async def test_the_check_sees_a_scan_and_an_oversized_sort(export_api, export_se
 
 
 async def test_every_statement_is_planned_without_undeclared_scans_or_sorts(
-    request, sent_statements, export_api, export_server
+    request, export_server, sent_statements, export_api
 ):
-    if request.config.args != request.config.getini("testpaths") or request.config.option.keyword:
-        pytest.skip("it reads the statements that the whole suite sends")
-    outlines = [outline(text) for text in sent_statements]
-    unsent = {name: text for name, text in SOURCES.items() if not any(made_from(text, each) for each in outlines)}
-    assert [name for name, text in unsent.items() if "{{" in text or name.startswith("lists/")] == []
-
+    """Those that the other tests of this run sent, and the rest as they stand in their files."""
     # Statements that find their nodes alike differ only in the properties that they return, so one of them will do.
     distinct = {}
     for text in sorted(sent_statements, key=len):
         finding = {outline(line) for line in text.splitlines() if re.search("(?<!OPTIONAL )MATCH|WHERE|ORDER BY", line)}
         if not text.startswith(("CREATE", "CALL db.")) and not finding <= distinct.keys():
             distinct |= dict.fromkeys(finding - distinct.keys(), text)
-    statements = {text: sent_statements[text] for text in distinct.values()} | {text: {} for text in unsent.values()}
-    assert await undeclared(export_server[0], statements) == {}
+    assert await undeclared(export_server[0], {text: sent_statements[text] for text in distinct.values()}) == {}
+
+    outlines = [outline(text) for text in sent_statements]
+    unsent = {text: {} for text in SOURCES.values() if not any(made_from(text, each) for each in outlines)}
+    faults = await undeclared(export_server[0], unsent)
+    if not ran_every_test(request.config):  # a fragment has a plan only once some test has had it put together
+        faults = {text: fault for text, fault in faults.items() if fault != NO_PLAN}
+    assert {name: faults[text] for name, text in SOURCES.items() if text in faults} == {}
+
+
+def ran_every_test(config):
+    asked = {(config.invocation_params.dir / each).resolve() for each in config.args}
+    return asked & {ROOT, ROOT / "tests"} and not config.option.keyword and config.option.markexpr in ("", "not long")

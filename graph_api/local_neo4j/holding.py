@@ -45,10 +45,11 @@ def _start_supervisor(home: Home, settings: Settings) -> None:
     stop_java(home)  # one is there only if its supervisor was killed
     home.write_status(Status(port=_free_port(home.read_status().port)))
     home.console_log.unlink(missing_ok=True)
-    arguments = [home.path, jars, memory.heap_mb, memory.page_cache_mb]
+    supervisor = [sys.executable, "-P", "-m", "graph_api.local_neo4j.supervisor"]
+    arguments = [home.path, jars, memory.heap_mb, memory.page_cache_mb, *settings.neo4j_java_options.split()]
     with locked(home.supervisor_lock) as lock, home.console_log.open("ab") as log:
         subprocess.run(
-            [sys.executable, "-P", "-m", "graph_api.local_neo4j.supervisor", *map(str, [*arguments, lock.fileno()])],
+            [*supervisor, *map(str, [lock.fileno(), *arguments])],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

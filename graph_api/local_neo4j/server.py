@@ -5,6 +5,7 @@ import secrets
 import subprocess
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,7 +30,7 @@ class StartFailure(Exception):
 class Server:
     """Java inherits the supervisor's output, which is the console log."""
 
-    def __init__(self, home: Home, jars: Path, memory: Memory, port: int) -> None:
+    def __init__(self, home: Home, jars: Path, memory: Memory, java_options: Sequence[str], port: int) -> None:
         self._home = home
         self._port = port
         self._console_start = _size(home.console_log)
@@ -41,7 +42,7 @@ class Server:
             self._set_password(java)
         main = [MAIN_CLASS, "--console-mode", f"--home-dir={home.path}", f"--config-dir={home.conf}"]
         self.archive = ClassArchive(home, jars, java, self._environment)
-        command = [*java, *self.archive.java_options(), *main]
+        command = [*java, *self.archive.java_options(), *java_options, *main]
         with locked(home.java_lock) as lock:
             self.process = subprocess.Popen(command, env=self._environment, pass_fds=[lock.fileno()])
 

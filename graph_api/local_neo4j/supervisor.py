@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -18,10 +19,11 @@ RETRY_SECONDS = 3
 
 
 class Supervisor:
-    def __init__(self, home: Home, jars: Path, memory: Memory, holders: BinaryIO) -> None:
+    def __init__(self, home: Home, jars: Path, memory: Memory, java_options: Sequence[str], holders: BinaryIO) -> None:
         self._home = home
         self._jars = jars
         self._memory = memory
+        self._java_options = java_options
         self._holders = holders
         self._port = home.read_status().port
 
@@ -40,7 +42,7 @@ class Supervisor:
         if lack := self._home.lack_of_space():
             raise StartFailure(lack)
         self._home.write_status(Status(port=self._port))
-        server = Server(self._home, self._jars, self._memory, self._port)
+        server = Server(self._home, self._jars, self._memory, self._java_options, self._port)
         try:
             self._home.write_status(Status(server.process.pid, self._port))
             while not server.has_started():
@@ -69,14 +71,14 @@ class Supervisor:
         return False
 
 
-def main(home_path: str, jars: str, heap_mb: str, page_cache_mb: str, own_lock: str) -> None:
+def main(own_lock: str, home_path: str, jars: str, heap_mb: str, page_cache_mb: str, *java_options: str) -> None:
     if os.fork():
         os._exit(0)  # the child belongs to no holder, so none has to reap it or can take it down with its tree
     home = Home(Path(home_path))
     os.chdir(home.path)
     # Closed in this order, so that a newcomer let in by the holders' lock finds no supervisor.
     with home.holders_lock.open("ab") as holders, os.fdopen(int(own_lock), "ab"):
-        Supervisor(home, Path(jars), Memory(int(heap_mb), int(page_cache_mb)), holders).run()
+        Supervisor(home, Path(jars), Memory(int(heap_mb), int(page_cache_mb)), java_options, holders).run()
 
 
 if __name__ == "__main__":

@@ -1,12 +1,20 @@
 """Notes the statements that the product sends, and reads their plans."""
 
+import os
+import pickle
 import sys
+from collections import ChainMap
 from contextlib import contextmanager
 
 import pytest
 from neo4j import AsyncGraphDatabase
+from neo4j.exceptions import CypherSyntaxError
 
+from graph_api.atomic import replacing
 from graph_api.store.db.database import Database, Transaction
+from tests.support.waiting import eventually
+
+NO_PLAN = "not a whole statement"
 
 
 @contextmanager
@@ -33,6 +41,16 @@ def recording():
         yield sent
 
 
+def hand_over(sent, folder):
+    with replacing(folder / f"{os.getpid()}.statements") as file:
+        pickle.dump(sent, file)
+
+
+def handed_over(folder, workers):
+    eventually(lambda: len(list(folder.glob("*.statements"))) >= workers, 3600)
+    return dict(ChainMap(*(pickle.loads(path.read_bytes()) for path in folder.glob("*.statements"))))
+
+
 async def undeclared(address, statements):
     """The statements with more scans, or sorts of more than they return, than their `// plan:` comments explain."""
     found = {}
@@ -40,7 +58,13 @@ async def undeclared(address, statements):
         address.uri, auth=(address.user, address.password), notifications_min_severity="OFF"
     ) as driver:
         for text, parameters in statements.items():
-            explained = await driver.execute_query(f"EXPLAIN {text}", dict(parameters), database_=address.database)
+            try:
+                explained = await driver.execute_query(
+                    f"EXPLAIN CYPHER 5 {text}", dict(parameters), database_=address.database
+                )
+            except CypherSyntaxError:
+                found[text] = NO_PLAN
+                continue
             operators = list(_operators(explained.summary.plan))
             reasons = [line for line in text.splitlines() if "// plan:" in line]
             # Despite its name, that one looks trigrams up in a text index.

@@ -11,3 +11,15 @@ class ExpectedError(Exception):
         self.code = code
         self.message = message
         self.field = tuple(str(part) for part in field)
+
+
+class AnswerTooLargeError(ExpectedError):
+    """Refuses a whole operation, whichever field meets it."""
+
+    def __init__(self, limit: str) -> None:
+        advice = "Lower `first`, select large fields such as `manifest` less often, or page on."
+        super().__init__("LIMIT_EXCEEDED", f"The answer, or what is read for it, would pass {limit}. {advice}")
+
+    @classmethod
+    def of_bytes(cls, limit: int) -> "AnswerTooLargeError":
+        return cls(f"{limit / 2**20:g} MiB")

@@ -33,6 +33,7 @@ class Settings(BaseSettings):
     cache_mb: int = Field(default=256, ge=0)
     deadline_seconds: float = Field(default=10, gt=0)
     max_cost: int = Field(default=100_000, gt=0)
+    max_answer_mb: int = Field(default=32, gt=0)
 
     allowed_hosts: str = ""  # comma-separated, as is the next
     allowed_origins: str = ""

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _SHOWN_CHARACTERS = 10_000  # of a record, in the tree
 
-_TRACE = """query($ref: String!) { run(ref: $ref) {
+_TRACE = """query($ref: String!, $after: String) { run(ref: $ref) {
   digest title status observedAt rank exclusions logIndex
   primary { metric statistic unit value }
   comparisonGroup { key }
@@ -26,11 +26,11 @@ _TRACE = """query($ref: String!) { run(ref: $ref) {
   environment { digest title }
   repeats { digest }
   findings { kind message }
-  origins {
+  origins: allOrigins(after: $after) { pageInfo { hasNextPage endCursor } nodes {
     source { slug name url license attribution }
     externalId url kernelIndexUrl locator excerpt logIndex
     snapshot { digest name url commit importer importerVersion importedAt publisher { slug name license attribution } }
-  }
+  } }
 } }"""
 
 
@@ -72,13 +72,23 @@ async def _trace(store: "Store", ref: str, limit: int, verify: bool) -> dict[str
         raise ExpectedError("NOT_FOUND", message)
     # Whoever can open the database is no anonymous reader, and sees records that hold home paths.
     operator = Caller("operator", Role.CONTRIBUTOR)
-    runs = []
-    for digest in digests[:limit]:
-        request = Request(_TRACE, {"ref": digest}, as_of=str(view.size), caller=operator)
+
+    async def ask(digest: str, after: str | None) -> Any:
+        request = Request(_TRACE, {"ref": digest, "after": after}, as_of=str(view.size), caller=operator)
         answer = orjson.loads((await engine.answer(request)).body)
         if errors := answer.get("errors"):
             raise ExpectedError(errors[0]["extensions"]["code"], errors[0]["message"])
-        runs.append(answer["data"]["run"])
+        return answer["data"]["run"]
+
+    runs = []
+    for digest in digests[:limit]:
+        run = await ask(digest, None)
+        page = run["origins"]
+        run["origins"] = page["nodes"]
+        while page["pageInfo"]["hasNextPage"]:
+            page = (await ask(digest, page["pageInfo"]["endCursor"]))["origins"]
+            run["origins"] += page["nodes"]
+        runs.append(run)
     if verify:
         with tempfile.TemporaryDirectory(prefix="graph-api-") as folder:
             rereading = Rereading(view, Path(folder))

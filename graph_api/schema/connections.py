@@ -127,6 +127,21 @@ def linked_back(link: Link, description: str) -> Any:
     return keyset_connection(link.start, order, seek, totals, description, needs=[link.end.key])
 
 
+def in_log_order(parent: Kind, kind: Kind, whole: Seek, description: str) -> Any:
+    """The pages of a list whose items each have a position of their own."""
+    order = "position"
+
+    async def totals(parents: Sequence[Record], given: Arguments, context: Context) -> list[int]:
+        keys = [each[parent.key] for each in parents]
+        counts = await lists.totals(context.view, parent, keys, whole.cypher, {})
+        return [counts[key] for key in keys]
+
+    def seek(given: Arguments, limit: int) -> Seek:
+        return lists.by_position(whole, number_after(given, order, -1), limit)
+
+    return keyset_connection(kind, order, seek, totals, f"{description} Oldest first.", needs=[parent.key])
+
+
 def window(given: Arguments, order: str) -> slice:
     """For a list that is fixed at a position, so that a place in it is as good as a key."""
     start = number_after(given, order)

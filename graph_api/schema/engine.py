@@ -11,8 +11,9 @@ import orjson
 from cachetools import LRUCache
 from graphql import GraphQLError, OperationType
 
-from graph_api.errors import ExpectedError
+from graph_api.errors import AnswerTooLargeError, ExpectedError
 from graph_api.policy.roles import Caller
+from graph_api.schema.execution.budget import Budget
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.documents import Document
 from graph_api.schema.execution.errors import errors_of_fields, errors_of_request
@@ -26,9 +27,11 @@ from graph_api.schema.root import GRAPHQL_SCHEMA
 from graph_api.store.db.head import Head
 from graph_api.store.read.view import View
 from graph_api.store.store import Store
+from graph_api.turns import Turns
 
 _DOCUMENT_BYTES = 64 * 2**20  # for the operations whose plans are kept
 _ENTRY_BYTES = 900  # what Python spends on a cached answer beside its key and body
+_VALUES_PER_COST = 4  # the price can only guess the length of a list that is not paged
 # Refusals that must not wait for the database, or tell a stranger anything about it.
 _WITHOUT_POSITION = {"DATABASE_UNAVAILABLE", "DEADLINE_EXCEEDED", "OVERLOADED", "HOST_NOT_ALLOWED"}
 
@@ -75,6 +78,7 @@ class Engine:
         room = self.settings.cache_mb * 2**20 - store.reader.past_rankings.maxsize
         self.answers: LRUCache[Hashable, _Kept] = LRUCache(room, lambda kept: kept.size)
         self._documents: LRUCache[Hashable, Document] = LRUCache(_DOCUMENT_BYTES, lambda each: each.size)
+        self._turns = Turns(self.settings.deadline_seconds / 2)
 
     async def answer(self, request: Request) -> Answer:
         """Never raises."""
@@ -84,13 +88,24 @@ class Engine:
             if kept and kept.holds_at(self.store.reader.latest) and kept.holds_at(await self.store.reader.head()):
                 self.cache_hits += 1
                 return kept.answer
-            prepared = self.prepare(request)
+            prepared = await self.prepare_in_turn(request)
             if prepared.plan.kind is OperationType.SUBSCRIPTION:
                 raise ExpectedError("WRONG_TRANSPORT", "Send subscriptions over WebSocket or server-sent events.")
             async with asyncio.timeout(self.settings.deadline_seconds):
                 return await self._run(request, prepared, key)
         except Exception as error:
             return await self.refusal(error)
+
+    async def prepare_in_turn(self, request: Request) -> Prepared:
+        """Checking a new text holds up the whole process, so each is followed by as long a time for other work."""
+        if (request.query, request.operation_name) in self._documents:
+            return self.prepare(request)
+        await self._turns.take()
+        started = time.perf_counter()
+        try:
+            return self.prepare(request)
+        finally:
+            asyncio.get_running_loop().call_later(time.perf_counter() - started, self._turns.release)
 
     def prepare(self, request: Request) -> Prepared:
         """Everything that can be checked without the database."""
@@ -100,7 +115,8 @@ class Engine:
             self._documents[request.query, request.operation_name] = document
         if request.read_only and document.kind is OperationType.MUTATION:
             raise ExpectedError("METHOD_NOT_ALLOWED", "Send mutations by POST.")
-        context = Context(document.variables(dict(request.variables or ())))
+        budget = Budget(self.settings.max_answer_mb * 2**20, self.settings.max_cost * _VALUES_PER_COST)
+        context = Context(document.variables(dict(request.variables or ())), budget)
         context.store, context.caller = self.store, request.caller
         planned_steps = document.planned_steps
         plan = document.plan(context.variables)
@@ -132,7 +148,7 @@ class Engine:
             raise ExpectedError("POSITION_INVALID", "A mutation writes at the head. Leave out `asOf` and cursors.")
         if plan.kind is OperationType.MUTATION and request.admit_writes:
             request.admit_writes(len(plan.root.steps))
-        view = context.view = View(self.store.reader, position)
+        view = context.read_from(View(self.store.reader, position))
         data, failures = await execute(plan, await fetch_root(plan, context), context)
         answer = answer_of(prepared, data, failures)
         if key and not failures and plan.kind is OperationType.QUERY and view.head:
@@ -150,7 +166,10 @@ class Engine:
 def answer_of(prepared: Prepared, data: Mapping[str, Any] | None, failures: Sequence[Failure]) -> Answer:
     extensions = {"logSize": prepared.context.view.size, "cost": prepared.cost}
     errors = {"errors": errors_of_fields(failures)} if failures else {}
-    return Answer(_json({**errors, "data": data, "extensions": extensions}))
+    body = _json({**errors, "data": data, "extensions": extensions})
+    if len(body) > prepared.context.budget.most_bytes:
+        raise AnswerTooLargeError.of_bytes(prepared.context.budget.most_bytes)
+    return Answer(body)
 
 
 def _key(request: Request) -> Hashable:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cachetools import LRUCache
 from graphql import GraphQLField, GraphQLList, get_nullable_type
 
-from graph_api.errors import ExpectedError
+from graph_api.errors import AnswerTooLargeError, ExpectedError
 from graph_api.schema.engine import Answer, Engine, Prepared, Request, answer_of
 from graph_api.schema.execution.executor import Failure, execute
 from graph_api.schema.execution.plan import Plan, Resolver, Selection
@@ -24,6 +24,7 @@ from graph_api.store.read.view import View
 
 _POLL_SECONDS = 0.1
 _RETRY_SECONDS = 1
+_PASSING = ("DATABASE_UNAVAILABLE", "OVERLOADED")  # the read is tried again
 _READERS = 4  # subscribers that read at once, which leaves the connection pool to queries
 
 
@@ -77,7 +78,7 @@ class Feed:
                         await authorize()
                         events, start = await self._read(request, start, wanted)
                 except ExpectedError as error:
-                    if error.code != "DATABASE_UNAVAILABLE":
+                    if error.code not in _PASSING:
                         raise
                     await asyncio.sleep(_RETRY_SECONDS)
                     continue
@@ -101,8 +102,7 @@ class Feed:
 
     async def _read(self, request: Request, start: int, wanted: ChangeFilter) -> tuple[list[Event], int]:
         """As many events as together cost a tenth of what one query may, and where to go on."""
-        prepared = self._engine.prepare(request)
-        view = prepared.context.view = await self._store.view()
+        view = await self._store.view()
         assert view.head is not None
         end = max(min(view.size, (start // TILE + 1) * TILE), start)
         key = view.head.epoch, start, end
@@ -110,10 +110,18 @@ class Feed:
         if changes is None:
             changes = self._recent[key] = await changes_between(self._store.database, start, end)
         chosen = await wanted_changes(view, changes, wanted)
+        prepared = self._engine.prepare(request)
         affordable = self._store.settings.max_cost // 10 // prepared.cost + 1
-        if len(chosen) > affordable:
-            chosen, end = chosen[:affordable], chosen[affordable].log_index
-        return await _events(prepared, chosen), end
+        while True:
+            if len(chosen) > affordable:
+                chosen, end = chosen[:affordable], chosen[affordable].log_index
+            prepared.context.read_from(view)
+            try:
+                return await _events(prepared, chosen), end
+            except AnswerTooLargeError:
+                if len(chosen) <= 1:
+                    raise
+                prepared, affordable = self._engine.prepare(request), len(chosen) // 2
 
 
 async def _key_of(view: View, kind: graph.Kind, ref: str | None, name: str) -> str | None:
@@ -136,7 +144,7 @@ async def _events(prepared: Prepared, changes: Sequence[Change]) -> list[Event]:
     [(key, results)] = data.items()
     failed: dict[str | int, list[Failure]] = defaultdict(list)
     for error, step, path in failures:
-        if isinstance(error, ExpectedError) and error.code == "DATABASE_UNAVAILABLE":
+        if isinstance(error, ExpectedError) and error.code in _PASSING:
             raise error  # to be read again, not sent with holes
         failed[path[1]].append(Failure(error, step, (key, *path[2:])))
     return [

@@ -20,6 +20,7 @@ from graph_api.store.read.shapes import Record, Seek, Shape
 Arguments = Mapping[str, Any]
 
 MANIFEST_COST = 5  # a manifest is read and parsed
+_MOST_KEPT_PARSED = 4096  # characters of a manifest; parsed, it takes several times that
 
 
 def resolver_of(definition: GraphQLField, name: str) -> Resolver:
@@ -75,10 +76,17 @@ def batch(
 
 
 def manifest_of(record: Record) -> dict[str, Any] | None:
-    if "parsed" not in record:
-        record["parsed"] = record["manifest"] and orjson.loads(record["manifest"])
-    parsed: dict[str, Any] | None = record["parsed"]
+    parsed: dict[str, Any] | None = record.get("parsed")
+    if parsed is None and (text := record["manifest"]):
+        parsed = orjson.loads(text)
+        if len(text) <= _MOST_KEPT_PARSED:
+            record["parsed"] = parsed
     return parsed
+
+
+def stored_json(name: str, description: str, cost: int = 1) -> Any:
+    """A property that holds JSON text, which goes out without being parsed."""
+    return derived(lambda record: record[name] and orjson.Fragment(record[name]), description, needs=[name], cost=cost)
 
 
 def from_manifest(value_of: Callable[[dict[str, Any]], Any], description: str, length: int = 1) -> Any:

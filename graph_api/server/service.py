@@ -89,7 +89,7 @@ class Service:
     ) -> AsyncGenerator[Event, None]:
         """Any operation as a stream. Never raises: a refusal is the last event."""
         try:
-            if self.engine.prepare(request).plan.kind is not OperationType.SUBSCRIPTION:
+            if (await self.engine.prepare_in_turn(request)).plan.kind is not OperationType.SUBSCRIPTION:
                 # As over plain HTTP, a client that leaves does not cut a write short.
                 yield Event(None, await asyncio.shield(self.answer(request)))
                 return

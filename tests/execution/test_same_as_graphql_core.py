@@ -16,6 +16,7 @@ from graphql import (
     parse,
 )
 
+from graph_api.schema.execution.budget import Budget
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.documents import Document
 from graph_api.schema.execution.executor import TYPE_NAME, execute
@@ -112,7 +113,7 @@ class Writer:
 async def ours(schema, text, variables, root):
     document = Document(schema, text, None, resolver_of)
     values = document.variables(variables)
-    return await execute(document.plan(values), root, Context(values))
+    return await execute(document.plan(values), root, Context(values, Budget(2**30, 2**30)))
 
 
 @pytest.mark.parametrize("seed", range(8))

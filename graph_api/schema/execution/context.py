@@ -8,6 +8,7 @@ from graphql import FieldNode, GraphQLField, get_argument_values
 from graphql.execution.values import VariableValues
 
 from graph_api.policy.roles import Caller
+from graph_api.schema.execution.budget import Budget
 from graph_api.store.read.view import View
 from graph_api.store.store import Store
 
@@ -25,9 +26,15 @@ class Context:
     caller: Caller | None
     now: datetime  # to the minute; set only if a resolver says that it reads the clock
 
-    def __init__(self, variables: VariableValues) -> None:
+    def __init__(self, variables: VariableValues, budget: Budget) -> None:
         self.variables = variables
+        self.budget = budget
         self._arguments: dict[SelectedField, Mapping[str, Any]] = {}
+
+    def read_from(self, view: View) -> View:
+        view.most_bytes = self.budget.most_bytes
+        self.view = view
+        return view
 
     def arguments(self, step: SelectedField) -> Mapping[str, Any]:
         """By GraphQL name. An input object is a dict, and an argument that was left out is absent."""

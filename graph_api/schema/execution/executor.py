@@ -10,9 +10,10 @@ from itertools import chain, islice
 from types import NoneType
 from typing import Any, NamedTuple
 
-from graphql import GraphQLList, GraphQLNonNull, GraphQLObjectType, OperationType, Undefined
+from graphql import GraphQLEnumType, GraphQLList, GraphQLNonNull, GraphQLObjectType, OperationType, Undefined
 
 from graph_api.columns import dicts_of_width
+from graph_api.errors import AnswerTooLargeError
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Plan, Selection, Step, Values
 
@@ -56,11 +57,13 @@ async def execute(plan: Plan, root: Any, context: Context) -> Result:
 class _Execution:
     def __init__(self, context: Context) -> None:
         self.context = context
+        self.budget = context.budget
         self.failed = False
         self.failures: list[Failure] = []
         self.chosen: dict[int, Selection] = {}  # for objects of an interface, by the id of their result
 
     async def select(self, selection: Selection, objects: Sequence[Any]) -> Values:
+        self.budget.spend(selection.size * len(objects), len(selection.keys) * len(objects))
         columns = []
         for step in selection.steps:
             resolver = step.resolver
@@ -72,10 +75,14 @@ class _Execution:
                     values = resolver.resolve(objects, step, self.context)
                     if type(values) is not list:
                         values = await values
+                except AnswerTooLargeError:
+                    raise
                 except Exception as error:
                     values = [error] * len(objects)
             if step.ready is None or not step.ready(values):
                 values = await self.complete(step, step.definition.type, values)
+            elif step.text:
+                self.budget.spend_texts(values)
             columns.append(values)
         return dicts_of_width(len(columns))(selection.keys, columns) if columns else [{} for _ in objects]
 
@@ -96,13 +103,17 @@ class _Execution:
         if type(declared) is GraphQLObjectType:
             return await self.select(step.selections[declared.name], values)
         if type(declared) is GraphQLList:
+            self.budget.spend(0, sum(map(len, values)))
             if len(values) == 1:
                 return [await self.complete(step, declared.of_type, list(values[0]))]
             items = iter(await self.complete(step, declared.of_type, list(chain.from_iterable(values))))
             return [list(islice(items, len(value))) for value in values]
         if step.selections:
             return await self.select_by_type(step, values)
-        return [self.coerce(declared, value) for value in values]
+        coerced = [self.coerce(declared, value) for value in values]
+        if type(declared) is not GraphQLEnumType:
+            self.budget.spend_json(value for value in coerced if not isinstance(value, Exception))
+        return coerced
 
     async def select_by_type(self, step: Step, values: Values) -> Values:
         indexes: dict[str, list[int]] = defaultdict(list)

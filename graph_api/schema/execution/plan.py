@@ -59,6 +59,7 @@ class Step:
     resolver: Resolver
     selections: dict[str, "Selection"] = field(default_factory=dict)  # by object type; empty for a leaf
     ready: Callable[[Values], bool] | None = None  # whether a leaf's values can go out as they are
+    text: bool = False  # a leaf of any length
     memo: dict[Hashable, Any] = field(default_factory=dict)  # for resolvers: what follows from the plan alone
 
     @property
@@ -70,6 +71,7 @@ class Selection:
     def __init__(self, steps: list[Step]) -> None:
         self.steps = steps
         self.keys = [step.key for step in steps]
+        self.size = sum(len(key) + 4 for key in self.keys)  # of one object's JSON, without its values
 
 
 class Plan:
@@ -115,6 +117,7 @@ class Plan:
             named = get_named_type(definition.type)
             if is_leaf_type(named):
                 step.ready = _readiness(definition.type, named)
+                step.text = named.name in ("String", "ID")
                 continue
             types = self._schema.get_possible_types(named) if is_abstract_type(named) else [named]
             self._count_selections(step.nodes, len(types))

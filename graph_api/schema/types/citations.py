@@ -12,7 +12,7 @@ from graph_api.schema.types.run_lists import described
 from graph_api.schema.types.sources import KERNELINDEX_RUNS
 from graph_api.store.model import graph
 from graph_api.store.model.descriptions import description_before
-from graph_api.store.read.lists import ORIGINS
+from graph_api.store.read.lists import FIRST_ORIGINS
 from graph_api.store.read.shapes import Record, Shape
 
 
@@ -39,7 +39,7 @@ _CITED = Shape(
 
 async def citations_of(runs: Sequence[Record], step: Step, context: Context) -> Values:
     write, size = _WRITERS[context.arguments(step)["format"]], context.view.size
-    cited = await context.view.load(_CITED, [run["digest"] for run in runs], [ORIGINS])
+    cited = await context.view.load(_CITED, [run["digest"] for run in runs], [FIRST_ORIGINS])
     return [write(_cited(cited[run["digest"]], size)) for run in runs]
 
 

@@ -7,7 +7,7 @@ import strawberry
 
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
-from graph_api.schema.fields import batch, from_manifest, part, stored
+from graph_api.schema.fields import MANIFEST_COST, batch, from_manifest, part, stored, stored_json
 from graph_api.schema.scalars import JSON, Digest, Long
 from graph_api.store.model.graph import KINDS
 from graph_api.store.read.lineage import NodeRef
@@ -79,7 +79,7 @@ def _metadata(manifest: dict[str, Any]) -> dict[str, Any]:
 class Manifested:
     digest: Digest = stored("digest", "The SHA-256 of the manifest without its metadata, as KernelIndex computes it.")
     title: str | None = stored("title", "The title in the manifest's metadata.")
-    manifest: JSON | None = from_manifest(lambda manifest: manifest, "The whole manifest.")
+    manifest: JSON | None = stored_json("manifest", "The whole manifest.", MANIFEST_COST)
     metadata: Metadata | None = from_manifest(_metadata, "Names, authors and links.")
 
 

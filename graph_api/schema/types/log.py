@@ -163,7 +163,7 @@ class RunProofs:
             argument(
                 "allAttestations",
                 bool,
-                f"Every attestation and response, not the first {MOST_ATTESTATIONS} chains. For up to 5 runs.",
+                f"Every attestation, origin and correction, not {MOST_ATTESTATIONS} of each. For up to 5 runs.",
                 False,
             ),
         ],

@@ -40,7 +40,7 @@ def _mutation(role: Role, takes: type, act: Act, description: str) -> Any:
                 raise
             outcome = Outcome(refusals=[error])
         if outcome.size is not None:
-            context.view = await context.store.view(outcome.size)
+            context.read_from(await context.store.view(outcome.size))
         return [outcome]
 
     arguments = [argument("input", takes, "What to write.")]

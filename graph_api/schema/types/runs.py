@@ -10,6 +10,7 @@ import strawberry
 from graph_api.policy import ranking
 from graph_api.policy.evidence import is_stale
 from graph_api.policy.states import EVIDENCE, state_before
+from graph_api.schema.connections import in_log_order
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
 from graph_api.schema.fields import argument, batch, from_manifest, from_spec, link, listing, stored
@@ -19,7 +20,7 @@ from graph_api.schema.types import names
 from graph_api.schema.types.attestations import RunAttestations
 from graph_api.schema.types.citations import CitationFormat, citations_of
 from graph_api.schema.types.common import Artifact, Manifested, Node
-from graph_api.schema.types.corrections import Correction
+from graph_api.schema.types.corrections import Correction, CorrectionConnection
 from graph_api.schema.types.environments import Environment
 from graph_api.schema.types.findings import RunFindings
 from graph_api.schema.types.groups import ComparisonGroup
@@ -36,7 +37,7 @@ from graph_api.schema.types.measurements import (
 )
 from graph_api.schema.types.protocols import Protocol
 from graph_api.schema.types.run_lists import EvidenceLevel, RunStatus, described
-from graph_api.schema.types.sources import Origin, Source
+from graph_api.schema.types.sources import Origin, OriginConnection, Source
 from graph_api.schema.types.workloads import Workload
 from graph_api.store.model import graph
 from graph_api.store.model.records import artifacts_of_run
@@ -131,13 +132,25 @@ class Run(RunProofs, RunFindings, RunAttestations, Node, Manifested):
     evidence_level: EvidenceLevel = batch(_evidence_levels, "How far it can be checked.", needs=["states"])
 
     origins: list[Origin] = listing(
-        graph.ORIGIN, lambda given: lists.ORIGINS, "Every route by which it arrived, first one first.", length=2
+        graph.ORIGIN,
+        lambda given: lists.FIRST_ORIGINS,
+        f"The first {lists.MOST_LISTED} routes by which it arrived, first one first. `allOrigins` has the rest.",
+        length=2,
+    )
+    all_origins: OriginConnection = in_log_order(
+        graph.RUN, graph.ORIGIN, lists.ORIGINS, "Every route by which it arrived."
     )
     corrections: list[Correction] = listing(
         graph.CORRECTION,
-        lambda given: lists.CORRECTIONS_OF_RUN,
-        "Those that apply to it, directly or through what it rests on, oldest first.",
+        lambda given: lists.LAST_CORRECTIONS,
+        f"The last {lists.MOST_LISTED} of `allCorrections`, oldest first.",
         length=2,
+    )
+    all_corrections: CorrectionConnection = in_log_order(
+        graph.RUN,
+        graph.CORRECTION,
+        lists.CORRECTIONS_OF_RUN,
+        "Those that apply to it, directly or through what it rests on.",
     )
     superseded_by: names.Run | None = link(graph.RUN_SUCCESSOR, "The run that replaces it, if one does.")
     citation: str = batch(
@@ -148,6 +161,9 @@ class Run(RunProofs, RunFindings, RunAttestations, Node, Manifested):
         cost=10,
     )
     provenance: Subgraph = batch(
-        provenance_of, "Its lineage as nodes and edges, ready to draw.", needs=["digest"], cost=30
+        provenance_of,
+        "Its lineage as nodes and edges, ready to draw, with its `origins` and `corrections`.",
+        needs=["digest"],
+        cost=30,
     )
     log_index: Long = stored("at", "The position in the log of the fact that first brought it.")

@@ -10,6 +10,7 @@ from graph_api.errors import ExpectedError
 from graph_api.schema.connections import PAGE_ARGUMENTS, connection_type, page_at, window
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
+from graph_api.schema.execution.pricing import MOST_ITEMS
 from graph_api.schema.fields import argument, batch, derived, part
 from graph_api.schema.loading import load_nodes
 from graph_api.schema.types.common import Node
@@ -46,12 +47,14 @@ class Count:
 def _counts(name: str, description: str) -> Any:
     def commonest_first(counts: Counter[str | None]) -> list[dict[str, Any]]:
         ordered = sorted(counts.items(), key=lambda item: (-item[1], item[0] or ""))
-        return [{"value": value, "count": count} for value, count in ordered]
+        return [{"value": value, "count": count} for value, count in ordered[:MOST_ITEMS]]
 
     return derived(lambda facets: commonest_first(getattr(facets, name)), description, length=50)
 
 
-@strawberry.type(description="How the runs that meet a filter divide. Each list has the commonest value first.")
+@strawberry.type(
+    description=f"How the runs that meet a filter divide. Each list has up to {MOST_ITEMS} values, commonest first."
+)
 class RunCounts:
     total: int = derived(lambda facets: facets.sources.total(), "How many runs meet the filter.")
     gpus: list[Count] = _counts("gpus", "By GPU model.")

@@ -6,10 +6,10 @@ from typing import Any
 import orjson
 import strawberry
 
-from graph_api.schema.connections import linked_back
+from graph_api.schema.connections import connection_type, linked_back
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
-from graph_api.schema.fields import batch, derived, link, stored
+from graph_api.schema.fields import batch, derived, link, stored, stored_json
 from graph_api.schema.scalars import JSON, DateTime, Digest, Long
 from graph_api.schema.types import names
 from graph_api.schema.types.common import Label, Node, entries
@@ -69,6 +69,7 @@ async def _excerpts(origins: Sequence[Record], step: Step, context: Context) -> 
         return (snapshot["digest"], bool(snapshot["compression"]), origin["span"]) if shown else None
 
     places = [place(origin) for origin in origins]
+    context.budget.expect(sum(end - start for _, _, (start, end) in filter(None, places)))
     found = iter(await excerpts(context.store.database, [each for each in places if each]))
     return [each and next(found).decode(errors="replace") for each in places]
 
@@ -92,10 +93,8 @@ class Origin:
         needs=["claims"],
         length=6,
     )
-    restated: JSON | None = derived(
-        lambda origin: origin["restated"] and orjson.loads(origin["restated"]),
-        "The metadata that this file gives the run, if the run was held already.",
-        needs=["restated"],
+    restated: JSON | None = stored_json(
+        "restated", "The metadata that this file gives the run, if the run was held already."
     )
     excerpt: str | None = batch(
         _excerpts,
@@ -104,3 +103,6 @@ class Origin:
         cost=100,
     )
     log_index: Long = stored("at", "The position in the log of the fact that brought it.")
+
+
+OriginConnection = connection_type("Origin", Origin, "origins")

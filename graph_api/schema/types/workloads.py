@@ -8,6 +8,7 @@ import strawberry
 from graph_api.schema.connections import PAGE_ARGUMENTS, linked_back, page_at, window
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
+from graph_api.schema.execution.pricing import MOST_ITEMS
 from graph_api.schema.fields import batch, derived, from_manifest, from_spec, link, part
 from graph_api.schema.loading import load
 from graph_api.schema.scalars import Long
@@ -85,7 +86,7 @@ class GpuResults:
 
 async def _across_gpus(workloads: Sequence[Record], step: Step, context: Context) -> Values:
     results = await across.across_gpus(context.view, {workload["digest"] for workload in workloads})
-    return [results[workload["digest"]] for workload in workloads]
+    return [results[workload["digest"]][:MOST_ITEMS] for workload in workloads]
 
 
 def _is_suite(manifest: dict[str, Any]) -> bool:
@@ -106,7 +107,7 @@ class Workload(Node, Manifested):
     comparison_groups: names.ComparisonGroupConnection = linked_back(graph.GROUP_WORKLOAD, "Its rankings.")
     across_gpus: list[GpuResults] = batch(
         _across_gpus,
-        "Every GPU that it ran on, by name: side by side, and never ranked against each other.",
+        f"The GPUs that it ran on, up to {MOST_ITEMS} by name: side by side, and never ranked against each other.",
         needs=["digest"],
         cost=10,
         length=4,

@@ -7,7 +7,7 @@ from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
 from graph_api.store.model.graph import Kind, Link
 from graph_api.store.read.attestations import ABOUT
-from graph_api.store.read.lists import CORRECTIONS_OF_RUN, ORIGINS
+from graph_api.store.read.lists import CORRECTIONS_OF_RUN, FIRST_ORIGINS, LAST_CORRECTIONS, ORIGINS
 from graph_api.store.read.shapes import Record, Seek, Shape
 from graph_api.store.read.view import View
 
@@ -83,8 +83,10 @@ _RUN.lists = {
 
 
 async def lineages_of(view: View, digests: Collection[str], *, all_attestations: bool = False) -> dict[str, Lineage]:
-    attestations = _EVERY_ATTESTATION if all_attestations else ABOUT.page(0, MOST_ATTESTATIONS)
-    runs = await view.load(_RUN, digests, [ORIGINS, CORRECTIONS_OF_RUN, attestations])
+    """`all_attestations` lifts the bounds on origins and corrections too."""
+    bounded = [FIRST_ORIGINS, LAST_CORRECTIONS, ABOUT.page(0, MOST_ATTESTATIONS)]
+    whole = [ORIGINS, CORRECTIONS_OF_RUN, _EVERY_ATTESTATION]
+    runs = await view.load(_RUN, digests, whole if all_attestations else bounded)
     return {digest: _lineage(run) for digest, run in runs.items()}
 
 
@@ -95,7 +97,9 @@ def _lineage(run: Record) -> Lineage:
         lineage.edges[start, "READ_FROM", lineage.add(graph.SNAPSHOT, origin[graph.ORIGIN_SNAPSHOT])] = None
     for correction in run["corrections"]:
         target = correction["targetLabel"], correction["target"]
-        lineage.edges[lineage.add(graph.CORRECTION, correction), "CORRECTS", target] = None
+        ref = lineage.add(graph.CORRECTION, correction)
+        if target in lineage.nodes:  # it may be the snapshot of an origin past the bound
+            lineage.edges[ref, "CORRECTS", target] = None
     for attestation in run["attestations"]:
         link = graph.ATTESTATION_RUN if attestation["subject"] == run["digest"] else graph.ATTESTATION_PARENT
         subject = link.end.label, attestation["subject"]

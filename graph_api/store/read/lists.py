@@ -11,6 +11,17 @@ from graph_api.store.read.view import View
 ORIGINS = Seek(statement("lists/origins"), "at", {})
 CORRECTIONS_OF_RUN = Seek(statement("lists/corrections_of_run"), "at", {})
 
+MOST_LISTED = 20  # of a run's origins or corrections, where they are not paged: writers can add more without end
+
+
+def by_position(whole: Seek, after: int, limit: int, direction: str = "ASC") -> Seek:
+    """Part of a list that is in log order."""
+    return Seek(statement("lists/by_position", match=whole.cypher, direction=direction), "at", {"after": after}, limit)
+
+
+FIRST_ORIGINS = by_position(ORIGINS, -1, MOST_LISTED)
+LAST_CORRECTIONS = by_position(CORRECTIONS_OF_RUN, -1, MOST_LISTED, "DESC")
+
 
 def all_of(kind: Kind, after: int, limit: int) -> Seek:
     return Seek(statement("lists/all_of_label", label=kind.label), "seq", {"after": after}, limit)

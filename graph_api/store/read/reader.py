@@ -9,6 +9,7 @@ from cachetools import LRUCache
 from graph_api.store.db.database import Database, ListAbsentError, Member, Rows
 from graph_api.store.db.head import Head, head_of
 from graph_api.store.db.statements import statement
+from graph_api.store.read.planning import Planning
 from graph_api.store.summary import Summary
 
 _Key = tuple[str, tuple[tuple[str, int], ...]]  # a statement and its limits
@@ -36,6 +37,7 @@ class Reader:
         self.latest = Head(-1, -1)  # the last one seen; it may be stale, so it only ever decides what to try
         # Rankings that later writes have replaced, by group, log size and epoch, so that paging makes each only once.
         self.past_rankings: LRUCache[tuple[str, int, int], Summary] = LRUCache(cache_bytes, lambda each: each.weight)
+        self._planning = Planning(timeout / 2)
         self._queues: dict[_Key, _Queue] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._head_waiters: list[asyncio.Future[Head]] = []
@@ -47,6 +49,9 @@ class Reader:
 
     async def rows_below_head(self, text: str, parameters: Mapping[str, Any]) -> Rows:
         """Sees everything below any head that this reader has given, so a cluster's readers can answer it."""
+        return await self._planning.run(text, lambda: self._rows_from_reader(text, parameters))
+
+    async def _rows_from_reader(self, text: str, parameters: Mapping[str, Any]) -> Rows:
         for pause in _PAUSES_SECONDS:
             try:
                 return await self.database.rows(text, parameters, self.timeout, Member.READER)

@@ -1,7 +1,7 @@
 """What a read wants of each node, and the one statement that brings it all."""
 
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -14,6 +14,7 @@ from graph_api.columns import dicts_of_width
 from graph_api.errors import ExpectedError
 from graph_api.store.db.statements import statement
 from graph_api.store.model.graph import Kind, Link
+from graph_api.store.read.long_texts import LONG_TEXTS, most_items, text_or_length
 
 # A node as read: its properties by name, each neighbour under its `Link`, each list under its key in `Shape.lists`,
 # and, in a list, the value that the list is ordered by under `SORT_KEY`.
@@ -72,12 +73,36 @@ class Shape:
 class Compiled(NamedTuple):
     text: str
     layout: "_Layout"
+    texts: "_Texts"
 
     def root(self, row: Sequence[Any], summaries: Summaries) -> Record:
         if not self.layout.names:
             return {}
         root: Record = self.layout.records([[cell] for cell in row], summaries)[0]
         return root
+
+
+@dataclass
+class _Texts:
+    """Where the rows of one list hold long texts."""
+
+    columns: list[int] = field(default_factory=list)
+    lists: list[tuple[int, "_List", "_Texts"]] = field(default_factory=list)  # each with the number of its seek
+
+    def __bool__(self) -> bool:
+        return bool(self.columns or self.lists)
+
+    def most(self, seeks: Sequence[Any]) -> int:
+        """In one row, with those of its lists."""
+        inner = (most_items(seeks[n].limit, seeks[n].parameters) * texts.most(seeks) for n, _, texts in self.lists)
+        return len(self.columns) + sum(inner)
+
+    def of(self, rows: Sequence[Sequence[Any]]) -> Iterator[Any]:
+        for column in self.columns:
+            yield from map(itemgetter(column), rows)
+        for _, listed, texts in self.lists:
+            for cell in map(itemgetter(listed.column), rows):
+                yield from texts.of(cell[0] if listed.has_summaries else cell)
 
 
 class _Layout:
@@ -132,6 +157,7 @@ class _Row:
     columns: list[str]
     clauses: list[str] = field(default_factory=list)
     ranked: list[str] = field(default_factory=list)
+    texts: _Texts = field(default_factory=_Texts)
 
     def add(self, expression: str) -> int:
         self.columns.append(expression)
@@ -155,14 +181,18 @@ class _Compiler:
         row = _Row(["request.number"])
         layout = self._flatten(self.root, "", row)
         columns = "".join(f", {column}" for column in row.columns[1:])
-        return Compiled(statement("reads/operation", lists="\n".join(row.clauses), columns=columns), layout)
+        return Compiled(statement("reads/operation", lists="\n".join(row.clauses), columns=columns), layout, row.texts)
 
     def _flatten(self, shape: Shape, name: str, row: _Row) -> _Layout:
         layout = _Layout()
         for wanted in sorted(shape.properties):
             assert shape.kind is not None
             layout.names.append(wanted)
-            layout.properties.append(row.add(_renamed(shape.kind.expression(wanted), node=name)))
+            expression = _renamed(shape.kind.expression(wanted), node=name)
+            if wanted in LONG_TEXTS:
+                expression = text_or_length(expression)
+                row.texts.columns.append(len(row.columns))
+            layout.properties.append(row.add(expression))
         if shape.ranked:
             row.ranked.append(name)
         for link, linked in shape.links.items():
@@ -199,7 +229,10 @@ class _Compiler:
                 result=result or f"RETURN collect({cells})",
             )
         )
-        return _List(outer.add(f"{name}s"), layout, seek.descending, bool(groups))
+        listed = _List(outer.add(f"{name}s"), layout, seek.descending, bool(groups))
+        if row.texts:
+            outer.texts.lists.append((number, listed, row.texts))
+        return listed
 
 
 def _renamed(cypher: str, **variables: str) -> str:

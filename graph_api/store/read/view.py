@@ -9,6 +9,7 @@ from graph_api.store.db.database import Rows
 from graph_api.store.db.head import Head
 from graph_api.store.db.statements import statement
 from graph_api.store.model.graph import Kind
+from graph_api.store.read.long_texts import are_whole
 from graph_api.store.read.reader import Reader
 from graph_api.store.read.shapes import SORT_KEY, Record, Seek, Shape, Summaries
 from graph_api.store.summary import Summary
@@ -21,6 +22,7 @@ class View:
         self.reader = reader
         self.head: Head | None = None
         self._position = position
+        self.most_bytes: int | None = None  # of long texts in one `fetch`
         self.stored_summaries: Summaries = {}
         self.summaries: dict[str, Summary] = {}  # by group, made right for this position
 
@@ -45,9 +47,13 @@ class View:
                 request[f"p{number}"] = seek.parameters
                 if seek.limit is not None:
                     limits.append((f"l{number}", seek.limit))
+        if self.most_bytes and compiled.texts:
+            request["longest"] = self.most_bytes // max(compiled.texts.most(seeks), 1)
         head, row = await self.reader.ask(compiled.text, tuple(limits), request)
         if self.head is None:
             self._settle(head)
+        if self.most_bytes and compiled.texts and not are_whole(compiled.texts.of([row]), self.most_bytes):
+            _, row = await self.reader.ask(compiled.text, tuple(limits), request | {"at": self.size, "longest": None})
         return compiled.root(row, self.stored_summaries)
 
     async def listed(self, shape: Shape, seek: Seek, seeks: Sequence[Seek | None] = ()) -> list[Record]:

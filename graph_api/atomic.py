@@ -24,14 +24,14 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 file.flush()
                 os.fsync(descriptor)
             Path(partial).replace(path)
-            _sync_folder(path.parent)
+            sync_folder(path.parent)
         finally:
             Path(partial).unlink(missing_ok=True)
     except OSError as error:
         raise ExpectedError("FILE_UNWRITABLE", f"Could not write {path}: {error.strerror}.") from None
 
 
-def _sync_folder(folder: Path) -> None:
+def sync_folder(folder: Path) -> None:
     """Makes a new name outlast a power cut. Windows cannot open a folder."""
     if os.name == "posix":
         descriptor = os.open(folder, os.O_RDONLY)

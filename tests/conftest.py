@@ -9,11 +9,11 @@ from hypothesis import HealthCheck, settings
 
 from graph_api.cli.main import main
 from graph_api.settings import Settings
-from graph_api.store.db.address import bolt_address
 from graph_api.store.store import open_store
 from tests.support import plans
 from tests.support.api import Api, wipe
 from tests.support.commands import environment
+from tests.support.shared_server import shared_address
 from tests.support.stand_ins import STAND_INS, running_its_commands
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
@@ -83,18 +83,19 @@ def export_file(shared_data):
 
 
 @contextmanager
-def _server(folder):
+def _server(folder, *conf_lines):
     settings = Settings(
         data_dir=folder, neo4j_uri=None, neo4j_heap_mb=1024, neo4j_page_cache_mb=256, deadline_seconds=60
     )
-    with bolt_address(settings) as address:
+    with shared_address(settings, *conf_lines) as address:
         yield address, settings
 
 
 @pytest.fixture(scope="session")
 def scratch_server(tmp_path_factory):
     """The address and settings of the Neo4j behind `api`. Commands join it by `settings.data_dir`."""
-    with _server(tmp_path_factory.mktemp("scratch")) as server:
+    # Each test fills it anew, and Neo4j would plan every statement again for the new statistics.
+    with _server(tmp_path_factory.mktemp("scratch"), "dbms.cypher.statistics_divergence_threshold=1") as server:
         yield server
 
 

@@ -174,7 +174,7 @@ def test_the_readme_lists_every_page():
 def test_every_setting_is_documented_and_no_other():
     settings = {name.upper() for name in Settings.model_fields}
     assert manual.rows("docs/operating.md", "Setting").keys() == settings
-    read = settings | set(re.findall(r'envvar="GRAPH_API_(\w+)"', "".join(SOURCES))) | {"TEST_DATA"}
+    read = settings | set(re.findall(r'envvar="GRAPH_API_(\w+)"', "".join(SOURCES))) | {"TEST_DATA", "TEST_NEO4J"}
     named = set(re.findall(r"GRAPH_API_(\w+)", EVERYTHING))
     assert named | settings == read
 

@@ -12,14 +12,15 @@ from typing import BinaryIO
 
 from graph_api.errors import ExpectedError
 from graph_api.local_neo4j.home import HOST, Home, Status
-from graph_api.local_neo4j.jars import ensure_jars
+from graph_api.local_neo4j.installing import ensure_jars
 from graph_api.local_neo4j.locks import is_locked, locked, try_lock
 from graph_api.local_neo4j.memory import memory_for
-from graph_api.local_neo4j.stopping import POLL_SECONDS, java_pid, stop_java
+from graph_api.local_neo4j.stopping import POLL_SECONDS, java_pid, kill_java
 from graph_api.settings import Settings
 
 # Below the ports that the system hands out, so that no outgoing connection takes ours while Neo4j starts.
 PORTS = range(20_000, 32_000)
+SUPERVISOR = [sys.executable, "-P", "-m", "graph_api.local_neo4j.supervisor"]
 
 
 @contextmanager
@@ -42,14 +43,13 @@ def hold(home: Home, settings: Settings) -> Iterator[int]:
 def _start_supervisor(home: Home, settings: Settings) -> None:
     jars = ensure_jars(settings)
     memory = memory_for(settings)
-    stop_java(home)  # one is there only if its supervisor was killed
+    kill_java(home)  # one is there only if its supervisor was killed
     home.write_status(Status(port=_free_port(home.read_status().port)))
     home.console_log.unlink(missing_ok=True)
-    supervisor = [sys.executable, "-P", "-m", "graph_api.local_neo4j.supervisor"]
     arguments = [home.path, jars, memory.heap_mb, memory.page_cache_mb, *settings.neo4j_java_options.split()]
     with locked(home.supervisor_lock) as lock, home.console_log.open("ab") as log:
         subprocess.run(
-            [*supervisor, *map(str, [lock.fileno(), *arguments])],
+            [*SUPERVISOR, *map(str, [lock.fileno(), *arguments])],
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
@@ -90,5 +90,5 @@ def _leave(home: Home, holders: BinaryIO) -> None:
         fcntl.flock(holders, fcntl.LOCK_UN)
         if last:
             with locked(home.supervisor_lock):
-                stop_java(home)
+                kill_java(home)
                 home.status.unlink(missing_ok=True)

@@ -28,6 +28,8 @@ class Home:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.password = path / "password"
+        self.new_password = path / "password.new"  # until the first start has finished
+        self.data = path / "data"
         self.conf = path / "conf"
         self.logs = path / "logs"
         self.console_log = self.logs / "console.log"

@@ -1,7 +1,6 @@
 """One run of Neo4j's Java process."""
 
 import json
-import secrets
 import subprocess
 import threading
 import time
@@ -12,15 +11,20 @@ from typing import TYPE_CHECKING
 
 from graph_api.local_neo4j.class_archive import ClassArchive
 from graph_api.local_neo4j.configuration import java_command, java_environment, neo4j_conf
-from graph_api.local_neo4j.home import DATABASE, USER, Home, bolt_uri
+from graph_api.local_neo4j.first_start import finish_first_start, password_for_start
+from graph_api.local_neo4j.home import DATABASE, USER, Home, Status, bolt_uri
 from graph_api.local_neo4j.locks import locked
 from graph_api.local_neo4j.memory import Memory
+from graph_api.local_neo4j.stopping import STOP_SECONDS
 
 if TYPE_CHECKING:  # the driver is imported once Java is starting
     from neo4j import Driver
 
 MAIN_CLASS = "org.neo4j.server.Neo4jCommunity"
 CHECK_SECONDS = 3
+WRITE_SECONDS = 15
+_COUNT = "MATCH (node) RETURN count(node)"
+_ON_A_LINE_OF_INPUT = ["/bin/sh", "-c", 'read -r line && exec "$@"', "sh"]
 
 
 class StartFailure(Exception):
@@ -38,13 +42,22 @@ class Server:
         self._environment = java_environment(jars) | {"NEO4J_HOME": str(home.path), "NEO4J_CONF": str(home.conf)}
         (home.conf / "neo4j.conf").write_text(neo4j_conf(memory, port))
         java = java_command(memory)
-        if not home.password.exists():
-            self._set_password(java)
+        self._password = password_for_start(home)
+        self._answered = False
         main = [MAIN_CLASS, "--console-mode", f"--home-dir={home.path}", f"--config-dir={home.conf}"]
         self.archive = ClassArchive(home, jars, java, self._environment)
         command = [*java, *self.archive.java_options(), *java_options, *main]
         with locked(home.java_lock) as lock:
-            self.process = subprocess.Popen(command, env=self._environment, pass_fds=[lock.fileno()])
+            self.process = subprocess.Popen(
+                [*_ON_A_LINE_OF_INPUT, *command], stdin=subprocess.PIPE, env=self._environment, pass_fds=[lock.fileno()]
+            )
+
+    def start(self) -> None:
+        """Java runs only once its id is on record, or a kill of the supervisor would leave one that nobody can find."""
+        assert self.process.stdin
+        with self.process.stdin as pipe:
+            self._home.write_status(Status(self.process.pid, self._port))
+            pipe.write(b"\n")
 
     def has_started(self) -> bool:
         if self.process.poll() is not None:
@@ -52,7 +65,37 @@ class Server:
         if "INFO  Started." not in self._output():
             return False
         self._check_database()
+        finish_first_start(self._home)
+        self._answered = True
         return True
+
+    def stop(self) -> None:
+        """Gently only if a write has just succeeded.
+
+        After a failed write, a gentle stop appends to the half-written transaction log, which recovery then refuses.
+        A kill loses nothing: the next start recovers from that log.
+        """
+        if self._answered and self.process.poll() is None and self._can_write():
+            self.process.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(STOP_SECONDS)
+        self.process.kill()
+        self.process.wait()
+
+    def _can_write(self) -> bool:
+        from neo4j.exceptions import DriverError, Neo4jError
+
+        written = threading.Event()
+
+        def write() -> None:
+            with suppress(DriverError, Neo4jError, OSError), self._driver() as driver:
+                if _write_without_change(driver) and not self._home.lack_of_space():
+                    written.set()
+
+        writing = threading.Thread(target=write, daemon=True)
+        writing.start()
+        writing.join(WRITE_SECONDS)
+        return written.is_set()
 
     def watch_database(self) -> threading.Event:
         """Set once the database has failed. After a failed write, Java lives on but refuses every transaction."""
@@ -76,7 +119,7 @@ class Server:
     def _driver(self) -> "Driver":
         from neo4j import GraphDatabase
 
-        return GraphDatabase.driver(bolt_uri(self._port), auth=(USER, self._home.password.read_text()))
+        return GraphDatabase.driver(bolt_uri(self._port), auth=(USER, self._password))
 
     def _check_database(self) -> None:
         """Neo4j says "Started" even when its database could not be opened."""
@@ -96,24 +139,22 @@ class Server:
         errors = [json.loads(line) for line in lines if '"level":"ERROR"' in line and line.endswith("}")]
         return next((str(error["stacktrace"]) for error in reversed(errors) if "stacktrace" in error), "")
 
-    def _set_password(self, java: list[str]) -> None:
-        password = secrets.token_hex(24)
-        draft = self._home.run / "password"
-        draft.touch(mode=0o600)
-        # Arguments in a file stay out of the process list.
-        draft.write_text(f"org.neo4j.cli.AdminTool dbms set-initial-password {password}")
-        if subprocess.run([*java, f"@{draft}"], env=self._environment).returncode:
-            raise StartFailure(cause_in(self._output()))
-        draft.write_text(password)
-        draft.replace(self._home.password)
-
     def _output(self) -> str:
         return _text_after(self._home.console_log, self._console_start)
 
 
 def _ask(driver: "Driver") -> None:
     with driver.session(database=DATABASE) as session:
-        session.run("MATCH (node) RETURN count(node)").consume()
+        session.run(_COUNT).consume()
+
+
+def _write_without_change(driver: "Driver") -> bool:
+    """Whether a transaction reached the log, as a new bookmark shows. Neo4j logs a value that is set to itself."""
+    with driver.session(database=DATABASE) as session:
+        session.run(_COUNT).consume()
+        before = session.last_bookmarks().raw_values
+        session.run("MATCH (node) UNWIND keys(node) AS key WITH * LIMIT 1 SET node[key] = node[key]").consume()
+        return session.last_bookmarks().raw_values != before
 
 
 def _size(log: Path) -> int:

@@ -1,4 +1,4 @@
-"""Finding and stopping the Java process, from whichever process has to."""
+"""Finding and killing a Java process that another process started."""
 
 import os
 import signal
@@ -17,14 +17,12 @@ def java_pid(home: Home) -> int | None:
     return home.read_status().pid if is_locked(home.java_lock) else None
 
 
-def stop_java(home: Home) -> None:
-    # Only a server that has answered has anything to save. On a full disk, saving can damage the transaction log.
-    gentle = [signal.SIGTERM] if home.read_status().ready and not home.lack_of_space() else []
-    for stop_signal in [*gentle, signal.SIGKILL]:
-        if (pid := java_pid(home)) is None:
-            return
-        with suppress(ProcessLookupError):
-            os.kill(pid, stop_signal)
-        deadline = time.monotonic() + STOP_SECONDS
-        while is_locked(home.java_lock) and time.monotonic() < deadline:
-            time.sleep(POLL_SECONDS)
+def kill_java(home: Home) -> None:
+    """Only a supervisor knows whether a gentle stop is safe: see `Server.stop`."""
+    if (pid := java_pid(home)) is None:
+        return
+    with suppress(ProcessLookupError):
+        os.kill(pid, signal.SIGKILL)
+    deadline = time.monotonic() + STOP_SECONDS
+    while is_locked(home.java_lock) and time.monotonic() < deadline:
+        time.sleep(POLL_SECONDS)

@@ -12,7 +12,6 @@ from graph_api.local_neo4j.home import Home, Status
 from graph_api.local_neo4j.locks import try_lock
 from graph_api.local_neo4j.memory import Memory
 from graph_api.local_neo4j.server import Server, StartFailure
-from graph_api.local_neo4j.stopping import stop_java
 
 WATCH_SECONDS = 0.05
 RETRY_SECONDS = 3
@@ -44,7 +43,7 @@ class Supervisor:
         self._home.write_status(Status(port=self._port))
         server = Server(self._home, self._jars, self._memory, self._java_options, self._port)
         try:
-            self._home.write_status(Status(server.process.pid, self._port))
+            server.start()
             while not server.has_started():
                 if not self._held_after(WATCH_SECONDS):
                     return
@@ -53,13 +52,10 @@ class Supervisor:
             while server.process.poll() is None and self._held_after(WATCH_SECONDS):
                 server.archive.advance()
                 if failed.is_set():
-                    # A gentle stop would append to a half-written transaction log, which recovery then refuses.
                     server.process.kill()
         finally:
             server.archive.close()
-            stop_java(self._home)
-            server.process.kill()  # still there only if the folder, with its locks, was removed
-            server.process.wait()
+            server.stop()
 
     def _held_after(self, seconds: float) -> bool:
         """Once nobody holds the server the lock is ours, and newcomers wait until this process has ended."""

@@ -10,10 +10,12 @@ from itertools import count
 
 import psutil
 import pytest
+from neo4j import GraphDatabase
 
 from graph_api.errors import ExpectedError
 from graph_api.settings import Settings
 from graph_api.store.db.address import builtin_pid
+from graph_api.store.db.database import refuse_old_server
 from tests.faults.traffic import acknowledged, all_runs, audited_size, publish
 from tests.support.commands import graph_api
 from tests.support.records import PARENTS, facts, run
@@ -26,6 +28,7 @@ COUNT = "{ runs { totalCount } }"
 def assert_unavailable(result):
     assert result.returncode == 1 and "Traceback" not in result.stderr, result.stderr
     assert "DATABASE_UNAVAILABLE" in result.stdout + result.stderr
+    assert all(line.startswith(("Neo4j failed: ", "Error: ")) for line in result.stderr.splitlines()), result.stderr
 
 
 @pytest.mark.parametrize(("scheme", "arguments"), [("bolt", ["query", COUNT]), ("neo4j", ["audit"])])
@@ -34,6 +37,31 @@ def test_a_command_says_that_neo4j_is_down(tmp_path, scheme, arguments):
         closed.bind(("127.0.0.1", 0))
         uri = f"{scheme}://127.0.0.1:{closed.getsockname()[1]}"
         assert_unavailable(graph_api(None, *arguments, data_dir=tmp_path, neo4j_uri=uri, neo4j_password="unused"))
+
+
+def test_a_password_that_must_be_changed_first_gets_one_plain_line(scratch_server, tmp_path):
+    address, _ = scratch_server
+    login = {"neo4j_uri": address.uri, "neo4j_user": "newcomer", "neo4j_password": "synthetic-password"}
+    with GraphDatabase.driver(address.uri, auth=(address.user, address.password)) as driver:
+        driver.execute_query("CREATE OR REPLACE USER newcomer SET PASSWORD 'synthetic-password' CHANGE REQUIRED")
+    result = graph_api(None, "token", "list", data_dir=tmp_path, **login)
+    [line] = result.stderr.splitlines()
+    assert result.returncode == 1 and "password changed first" in line
+
+
+@pytest.mark.parametrize("version", ["4.4.40", "5.9.0", "5.25.1"])
+def test_an_older_server_is_refused_with_both_versions(version):
+    with pytest.raises(ExpectedError, match=rf"Neo4j {version}, and 5\.26 or later"):
+        refuse_old_server(f"Neo4j/{version}")
+    for newer in ("5.26.0", "5.27-aura", "2025.01.0"):
+        refuse_old_server(f"Neo4j/{newer}")
+
+
+async def test_every_statement_names_its_language_version(api):
+    own_text = "SHOW TRANSACTIONS YIELD currentQuery WHERE currentQuery CONTAINS 'SHOW' RETURN currentQuery"
+    database = api.store.database
+    sent = await database.rows(own_text, {}) + await database.transact(lambda transaction: transaction.rows(own_text))
+    assert sent == [[f"CYPHER 5 {own_text}"]] * 2
 
 
 @pytest.mark.long

@@ -7,6 +7,7 @@ import pytest
 
 from graph_api.errors import ExpectedError
 from graph_api.local_neo4j import download, jars
+from graph_api.local_neo4j.installing import ensure_jars
 from graph_api.settings import Settings
 
 CONTENTS = {f"group{number}/same-1.0.jar": f"synthetic jar {number}".encode() for number in range(12)}
@@ -44,21 +45,21 @@ def contents_of(folder):
 
 
 def test_the_first_start_shows_progress_and_later_ones_need_no_network(settings, capsys):
-    folder = jars.ensure_jars(settings)
+    folder = ensure_jars(settings)
     first = capsys.readouterr()
     assert contents_of(folder) == set(CONTENTS.values())
     assert "Downloading Neo4j" in first.err
     assert first.out == ""
-    assert jars.ensure_jars(settings) == folder
+    assert ensure_jars(settings) == folder
     assert capsys.readouterr().err == ""  # the mirror logs every request there
 
 
 def test_a_jar_damaged_on_disk_is_fetched_again(settings, capsys):
-    folder = jars.ensure_jars(settings)
+    folder = ensure_jars(settings)
     capsys.readouterr()
     damaged = next(folder.glob("*.jar"))
     damaged.write_bytes(damaged.read_bytes().upper())
-    jars.ensure_jars(settings)
+    ensure_jars(settings)
     assert contents_of(folder) == set(CONTENTS.values())
     assert capsys.readouterr().err.count("GET") == 1
 
@@ -66,7 +67,7 @@ def test_a_jar_damaged_on_disk_is_fetched_again(settings, capsys):
 def test_a_jar_with_the_wrong_hash_is_refused_and_not_kept(settings, mirror):
     (mirror / "group3/same-1.0.jar").write_bytes(b"something else")
     with pytest.raises(ExpectedError, match="group3/same") as raised:
-        jars.ensure_jars(settings)
+        ensure_jars(settings)
     assert raised.value.code == "DOWNLOAD_CORRUPT"
     assert contents_of(settings.download_dir) < set(CONTENTS.values())
 
@@ -74,7 +75,7 @@ def test_a_jar_with_the_wrong_hash_is_refused_and_not_kept(settings, mirror):
 def test_a_failed_download_names_the_jar_but_not_the_mirrors_password(settings, mirror):
     (mirror / "group3/same-1.0.jar").unlink()
     with pytest.raises(ExpectedError, match=r"group3/same-1\.0\.jar: HTTP 404") as raised:
-        jars.ensure_jars(settings)
+        ensure_jars(settings)
     assert "secret" not in raised.value.message
 
 

@@ -4,16 +4,16 @@ import signal
 import stat
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import psutil
 import pytest
 from neo4j import GraphDatabase
-from neo4j.exceptions import AuthError
+from neo4j.exceptions import AuthError, DriverError, Neo4jError
 
 from graph_api.errors import ExpectedError
 from graph_api.local_neo4j.home import Home
-from graph_api.local_neo4j.jars import ensure_jars
+from graph_api.local_neo4j.installing import ensure_jars
 from graph_api.local_neo4j.locks import is_locked
 from graph_api.settings import Settings
 from graph_api.store.db.address import BoltAddress, bolt_address, builtin_pid
@@ -125,6 +125,40 @@ class TestWhileHeld:
             assert again == address
         eventually(lambda: has_ended(orphan))
         assert run_cypher(address, "RETURN 1") == [[1]]
+
+
+def stops_logged(settings):
+    return Home.of(settings.data_dir).console_log.read_text().count("Stopping...")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it sets another process's limit")
+def test_a_server_is_stopped_gently_only_if_it_can_write(settings):
+    with bolt_address(settings) as address:
+        run_cypher(address, "CREATE (:Kept {text: 'before the failure'})")
+    assert stops_logged(settings) == 1
+
+    with bolt_address(settings) as address:
+        java = psutil.Process(builtin_pid(settings))
+        # As a disk that is full for a moment: the write reaches the transaction log in part.
+        logs = Home.of(settings.data_dir).data.glob("transactions/neo4j/neostore.transaction.*")
+        limits = java.rlimit(psutil.RLIMIT_FSIZE)
+        java.rlimit(psutil.RLIMIT_FSIZE, (max(file.stat().st_size for file in logs) + 1000, limits[1]))
+        with pytest.raises((Neo4jError, DriverError)):  # the supervisor may notice first
+            run_cypher(address, "UNWIND range(1, 500) AS number CREATE (:Lost {text: randomUUID()})")
+        with suppress(psutil.NoSuchProcess):
+            java.rlimit(psutil.RLIMIT_FSIZE, limits)
+    assert stops_logged(settings) == 0
+
+    with bolt_address(settings) as address:
+        assert run_cypher(address, "MATCH (node:Kept|Lost) RETURN node.text") == [["before the failure"]]
+
+
+def test_a_store_whose_password_file_is_lost_is_left_as_it_is(tmp_path):
+    store = tmp_path / "neo4j/data/databases/neo4j"
+    store.mkdir(parents=True)
+    with pytest.raises(ExpectedError, match=r"password file .* is missing"), bolt_address(settings_for(tmp_path)):
+        pass
+    assert store.exists()
 
 
 def test_a_killed_holder_leaves_no_process_behind(settings, start_holder):

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from enum import Enum, auto
@@ -30,7 +31,12 @@ _SILENT_SECONDS = 15  # longer than a full garbage collection of a large heap
 # A write holds a connection while it waits for a lock, so writes may take only part of the pool from reads.
 _WRITE_CONNECTIONS = 16
 
+_OLDEST_SERVER = (5, 26)
+_LANGUAGE = "CYPHER 5 "  # a database's default may be another
+
 logger = logging.getLogger(__name__)
+# Or a command prints the driver's notifications and retries raw. What matters of them reaches us as an error.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
 class Member(Enum):
@@ -62,7 +68,7 @@ class Transaction:
 
     async def rows(self, statement: str, **parameters: Any) -> Rows:
         quiet = {name: _Unprinted(value) if type(value) is list else value for name, value in parameters.items()}
-        return await (await self._transaction.run(statement, quiet)).values()
+        return await (await self._transaction.run(_LANGUAGE + statement, quiet)).values()
 
 
 class Database:
@@ -74,6 +80,7 @@ class Database:
         self._bookmarks: Bookmarks | None = None
         self.routed = isinstance(self._driver, AsyncNeo4jDriver)  # the URI may name a cluster
         self.round_trips = 0
+        self._server_checked = False
         self._write_connections = asyncio.Semaphore(_WRITE_CONNECTIONS)
 
     async def close(self) -> None:
@@ -85,7 +92,8 @@ class Database:
     ) -> Rows:
         """One statement in one round trip. Without `timeout` it may run for as long as it needs."""
         self.round_trips += 1
-        return await self._guarded(self._run(Query(statement, timeout=timeout or 0), dict(parameters), on))
+        await self._check_server()
+        return await self._guarded(self._run(Query(_LANGUAGE + statement, timeout=timeout or 0), dict(parameters), on))
 
     async def transact(self, work: Callable[[Transaction], Awaitable[Result]]) -> Result:
         """Runs `work` in one transaction, again from the start after a deadlock or a lost connection."""
@@ -94,8 +102,19 @@ class Database:
             async with self._driver.session(database=self._name) as session:
                 return await session.execute_write(lambda transaction: work(Transaction(transaction)))
 
+        await self._check_server()
         async with self._write_connections:
             return await self._guarded(run())
+
+    async def _check_server(self) -> None:
+        async def agent() -> str:
+            # With no notification filter, which the oldest servers would fail on before they give their version.
+            async with self._new_driver(connect_seconds=3, acquire_seconds=5, notifications=None) as driver:
+                return (await driver.get_server_info()).agent
+
+        if not self._server_checked:
+            refuse_old_server(await self._guarded(agent()))
+            self._server_checked = True
 
     async def _run(self, query: Query, parameters: dict[str, Any], on: Member) -> Rows:
         if self.routed and on is Member.READER:
@@ -129,7 +148,12 @@ class Database:
             return False
         return True
 
-    def _new_driver(self, connect_seconds: float, acquire_seconds: float) -> AsyncDriver:
+    def _new_driver(
+        self,
+        connect_seconds: float,
+        acquire_seconds: float,
+        notifications: NotificationMinimumSeverity | None = NotificationMinimumSeverity.OFF,
+    ) -> AsyncDriver:
         try:
             return AsyncGraphDatabase.driver(
                 self._address.uri,
@@ -138,7 +162,7 @@ class Database:
                 connection_acquisition_timeout=acquire_seconds,
                 max_transaction_retry_time=3,
                 initial_retry_delay=0.05,
-                notifications_min_severity=NotificationMinimumSeverity.OFF,
+                notifications_min_severity=notifications,
                 telemetry_disabled=True,
                 fetch_size=-1,
             )
@@ -146,7 +170,19 @@ class Database:
             raise ExpectedError("SETTING_INVALID", f"GRAPH_API_NEO4J_URI: {error}") from None
 
 
+def refuse_old_server(agent: str) -> None:
+    """`agent` is such as "Neo4j/5.26.0", "Neo4j/2026.08.1" or "Neo4j/5.27-aura"."""
+    version = agent.partition("/")[2]
+    if (found := re.match(r"(\d+)\.(\d+)", version)) and (int(found[1]), int(found[2])) < _OLDEST_SERVER:
+        needed = ".".join(map(str, _OLDEST_SERVER))
+        message = f"The server is Neo4j {version}, and {needed} or later is needed. Nothing was changed."
+        raise ExpectedError("NEO4J_TOO_OLD", message)
+
+
 def _explained(error: DriverError | Neo4jError) -> Exception:
+    if isinstance(error, Neo4jError) and (error.code or "").endswith("CredentialsExpired"):
+        message = "Neo4j wants this user's password changed first. Change it, and set GRAPH_API_NEO4J_PASSWORD anew."
+        return ExpectedError("SETTING_INVALID", message)
     if isinstance(error, AuthError):
         return ExpectedError(
             "DATABASE_UNAVAILABLE", "Neo4j refused the login. Check GRAPH_API_NEO4J_USER and GRAPH_API_NEO4J_PASSWORD."
@@ -165,6 +201,7 @@ def _explained(error: DriverError | Neo4jError) -> Exception:
         message = "A write is replacing what this reads. Send it again, and if this persists run `graph-api audit`."
         return ListAbsentError("DATABASE_UNAVAILABLE", message)
     if isinstance(error, DriverError | TransientError | DatabaseError):
-        logger.warning("Neo4j failed: %s", error)
+        cause = error.message if isinstance(error, Neo4jError) else str(error)
+        logger.warning("Neo4j failed: %s", " ".join((cause or "").split()))
         return ExpectedError("DATABASE_UNAVAILABLE", "Neo4j is not available. It is safe to send this again.")
     return RefusedStatementError(f"Neo4j refused a statement: {error}")

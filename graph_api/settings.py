@@ -39,6 +39,7 @@ class Settings(BaseSettings):
     allowed_origins: str = ""
     private_reads: bool = False
     access_log: bool = False
+    plan_pages: bool = True
     max_body_mb: int = Field(default=16, gt=0)
     max_in_flight: int = Field(default=512, gt=0)
     max_subscriptions: int = Field(default=1000, gt=0)

@@ -16,7 +16,6 @@ from graph_api.importers.reading import read_all
 from graph_api.importers.synthetic import write_catalogue
 from graph_api.policy.roles import Caller, Role
 from graph_api.schema.engine import Engine, Request
-from graph_api.server.explorer.routes import operation_of
 from graph_api.services.importing import import_outcomes
 from graph_api.services.tokens import actor_named
 from graph_api.settings import Settings
@@ -59,12 +58,6 @@ async def load_demo(store: Store) -> None:
     _check([{"message": refusal.message} for refusal in report.refusals])
     await _add_chain(store)
     loaded.touch()
-
-
-async def plan_first_pages(store: Store) -> None:
-    """Neo4j takes seconds to plan a page's statements on a new JVM. That should not be a newcomer's first click."""
-    for page in ("home", "run"):
-        await Engine(store).answer(Request(operation_of(page), {"ref": "3a3d8e7f"}))
 
 
 async def _add_chain(store: Store) -> None:

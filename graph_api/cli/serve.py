@@ -66,14 +66,13 @@ def _serve(demo: bool, host: str, port: int, workers: int) -> None:
 
 
 async def _prepare(address: "BoltAddress", settings: "Settings", demo: bool) -> None:
-    from graph_api.cli.demo import load_demo, plan_first_pages
+    from graph_api.cli.demo import load_demo
     from graph_api.schema.engine import Engine, Request
     from graph_api.store.store import open_store
 
     async with open_store(address, settings) as store:
         if demo:
             await load_demo(store)
-            await plan_first_pages(store)
         await Engine(store).answer(Request(_WARM_UP))
 
 

@@ -32,6 +32,7 @@ from graph_api.server.metrics import Metrics
 from graph_api.server.responses import SMALLEST_COMPRESSED, Headers, send_refusal
 from graph_api.server.service import Service
 from graph_api.server.sites import Sites
+from graph_api.server.warming import plan_pages
 from graph_api.server.write_limit import WriteLimit
 from graph_api.services.log_key import checkpoint
 from graph_api.settings import Settings
@@ -67,6 +68,7 @@ class App:
 
     def __init__(self, shared: Shared, worker: int) -> None:
         self._shared = shared
+        self._worker = worker
         self._sites = shared.sites
         self._meter = shared.metrics.meter(worker)
         self._access_log = shared.settings.access_log
@@ -175,11 +177,16 @@ class App:
             self.service = Service(store, self._shared.write_limit)
             gc.collect()
             gc.freeze()  # the schema and modules live for ever; no collection need walk them again
-            polling = asyncio.create_task(self.service.feed.poll())
+            tasks = [asyncio.create_task(self.service.feed.poll())]
+            if self._worker == 0 and store.settings.plan_pages:  # the workers share one Neo4j
+                planning = plan_pages(self._shared.address, self._shared.settings, lambda: self.service.in_flight > 0)
+                tasks.append(asyncio.create_task(planning))
             try:
                 yield
             finally:
-                polling.cancel()
+                for task in tasks:
+                    task.cancel()
+                await asyncio.wait(tasks)
 
     def sample(self) -> None:
         service = self.service

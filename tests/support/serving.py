@@ -51,6 +51,7 @@ def serving(settings, *arguments, **variables):
     """Joins the Neo4j of a server fixture's `settings`. `variables` are settings without their GRAPH_API_ prefix."""
     command = [GRAPH_API, "serve", "--port", "0", *map(str, arguments)]
     variables.setdefault("deadline_seconds", 60)  # a cold JVM on a busy machine
+    variables.setdefault("plan_pages", False)
     with tempfile.NamedTemporaryFile() as log:
         env, log_file = environment(settings, **variables), Path(log.name)
         with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=log, text=True) as process:

@@ -5,7 +5,6 @@ from enum import Enum
 from itertools import groupby
 from math import inf
 from operator import itemgetter
-from sys import float_info
 from typing import NamedTuple
 
 from graph_api.policy.measurement import direction
@@ -98,7 +97,7 @@ def _strict(ordered: Sequence[Member]) -> Iterator[list[Member]]:
 
 def gap(score: float, best: float) -> float:
     """How much longer a run takes than the best, as a fraction. For a rate, that is to do the same work."""
-    return min((score / best if best > 0 else best / score) - 1, float_info.max)
+    return (score / best if best > 0 else best / score) - 1
 
 
 def record_history(members: Iterable[Member]) -> list[Member]:

@@ -1,6 +1,7 @@
 """The custom scalars."""
 
 import re
+from math import isfinite
 from typing import Any, NewType
 
 import strawberry
@@ -13,6 +14,11 @@ Long = NewType("Long", int)
 JSON = NewType("JSON", object)
 
 _SAFE = 2**53 - 1
+
+
+def finite(number: float | None) -> float | None:
+    """For a derived number: finite inputs can give one that no float holds."""
+    return number if number is not None and isfinite(number) else None
 
 
 def _digest(value: Any) -> str:

@@ -7,6 +7,7 @@ import strawberry
 
 from graph_api.policy.measurement import all_measurements
 from graph_api.schema.fields import derived, part, stored
+from graph_api.schema.scalars import finite
 from graph_api.schema.types.common import entries
 
 
@@ -69,5 +70,5 @@ class Baseline:
 def baseline_of(metrics: dict[str, float]) -> dict[str, float | None] | None:
     """Harnesses write 0 where they did not time the reference."""
     speedup = metrics.get("speedup_factor") or metrics.get("avg_speedup") or None
-    reference = metrics.get("reference_latency_ms", 0) * 1e6 or None
+    reference = finite(metrics.get("reference_latency_ms", 0) * 1e6) or None
     return {"speedup": speedup, "referenceNs": reference} if speedup or reference else None

@@ -15,7 +15,7 @@ from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
 from graph_api.schema.fields import argument, batch, from_manifest, from_spec, link, listing, stored
 from graph_api.schema.loading import want_selected
-from graph_api.schema.scalars import DateTime, Long
+from graph_api.schema.scalars import DateTime, Long, finite
 from graph_api.schema.types import names
 from graph_api.schema.types.attestations import RunAttestations
 from graph_api.schema.types.citations import CitationFormat, citations_of
@@ -67,6 +67,10 @@ def _want_primary(shape: Shape, step: Step) -> None:
 
 def _primaries(runs: Sequence[Record], step: Step, context: Context) -> Values:
     return [None if run["value"] is None else run for run in runs]
+
+
+async def _gaps(runs: Sequence[Record], step: Step, context: Context) -> Values:
+    return list(map(finite, await rankings.gaps_of(context.view, runs)))
 
 
 def _exclusions(runs: Sequence[Record], step: Step, context: Context) -> Values:
@@ -122,7 +126,7 @@ class Run(RunProofs, RunFindings, RunAttestations, Node, Manifested):
         want=_want_rank,
     )
     gap_to_leader: float | None = batch(
-        lambda runs, step, context: rankings.gaps_of(context.view, runs),
+        _gaps,
         "How far it is behind its group's best value: 0.25 is 25% slower, and 0 is the best. Null without a rank.",
         want=_want_rank,
     )

@@ -135,3 +135,19 @@ def test_a_file_that_unpacks_to_gigabytes_is_refused(scratch_server, tmp_path):
     with subprocess.Popen(command, env=environment(scratch_server[1]), stdout=subprocess.PIPE) as importer:
         resource.prlimit(importer.pid, resource.RLIMIT_DATA, (2 * ROOM,) * 2)
         assert [refusal["code"] for refusal in json.load(importer.stdout)["refusals"]] == ["FILE_TOO_LARGE"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"run(ref: $ref) {{ {aliases(900, 'manifest')} }}",
+        f"run(ref: $ref) {{ metadata {{ {aliases(600, 'sourceUrls')} }} }}",
+        f"run(ref: $ref) {{ {aliases(60, 'origins { excerpt }')} }}",
+        pytest.param(aliases(140, "run(ref: $ref) { manifest }"), marks=pytest.mark.long),
+    ],
+    ids=["one field", "one list", "excerpts", "one node"],
+)
+def test_an_answer_that_repeats_a_large_manifest_is_refused_before_it_is_built(site, server, body):
+    large = run(7, second=7, sourceRefs=[{"url": "x" * 2000}] * 450)
+    server.data(mutation("publish"), {"input": {"document": large.text}}, token=site.token)
+    assert codes(server.post(f"query ($ref: String!) {{ {body} }}", {"ref": large.digest})) == {"LIMIT_EXCEEDED"}

@@ -13,7 +13,7 @@ from graph_api.cli.progress import progress_line
 from graph_api.cli.session import with_store
 from graph_api.cli.terminal import echo_json, one_line
 from graph_api.errors import ExpectedError
-from graph_api.importers.options import ImportOptions, flag
+from graph_api.importers.options import PROPOSED_COMMAND, ImportOptions, flag
 
 if TYPE_CHECKING:
     from graph_api.importers.files import UpstreamFile
@@ -125,7 +125,10 @@ def _document(report: "Report", dry_run: bool) -> dict[str, Any]:
 
 def _lines(report: "Report", dry_run: bool) -> Iterator[str]:
     for refusal in report.refusals:
-        yield f"Refused {', '.join(filter(None, (refusal.file, refusal.place)))}: {refusal.message} [{refusal.code}]"
+        message, proposes, arguments = refusal.message.partition(PROPOSED_COMMAND)
+        yield f"Refused {', '.join(filter(None, (refusal.file, refusal.place)))}: {message} [{refusal.code}]"
+        if proposes:
+            yield proposes.lstrip() + arguments
     if unlisted := report.refused - len(report.refusals):
         yield f"Refused {unlisted:,} more."
     for reason, count in report.skipped.items():

@@ -1,5 +1,6 @@
 """An upstream file: its bytes as given, and unpacked."""
 
+import codecs
 import gzip
 import hashlib
 import io
@@ -19,7 +20,7 @@ from graph_api.errors import ExpectedError
 from graph_api.importers.links import without_secrets
 from graph_api.ledger.facts import SourceFact
 
-Compression = Literal["zstd", "gzip"]
+Compression = Literal["zstd", "gzip", "utf-16"]  # PowerShell and Excel write UTF-16, which unpacks to UTF-8
 
 HEAD_BYTES = 64 * 2**10
 MAX_UNPACKED_BYTES = 64 * 2**30
@@ -97,6 +98,8 @@ class UpstreamFile:
             magic = stream.read(4)
         if magic == zstandard.FRAME_HEADER or magic[1:] == b"\x2a\x4d\x18":  # pzstd starts with a skippable frame
             return "zstd"
+        if magic.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            return "utf-16"
         return "gzip" if magic.startswith(b"\x1f\x8b") else None
 
     def raw(self) -> BinaryIO:
@@ -149,7 +152,7 @@ class UpstreamFile:
                     if progress:
                         self.bytes_read = raw.tell()
                     yield chunk
-            except (EOFError, gzip.BadGzipFile, zlib.error, zstandard.ZstdError) as error:
+            except (EOFError, UnicodeError, gzip.BadGzipFile, zlib.error, zstandard.ZstdError) as error:
                 message = f"The {self.compression} data is damaged or cut short ({error}). Fetch the file again."
                 raise ExpectedError("FILE_DAMAGED", message) from None
 
@@ -177,6 +180,7 @@ _UNPACKERS: dict[Compression | None, Callable[[BinaryIO], Iterator[bytes]]] = {
     None: _plain_chunks,
     "gzip": lambda raw: _plain_chunks(gzip.GzipFile(fileobj=raw)),
     "zstd": _zstd_chunks,
+    "utf-16": lambda raw: (text.encode() for text in codecs.iterdecode(_plain_chunks(raw), "utf-16")),
 }
 
 

@@ -2,11 +2,22 @@
 
 from graph_api.importers.importer import FileImporter, SetImporter
 from graph_api.importers.kernelindex import catalogue, documents, run_page
-from graph_api.importers.native import liger, nvbench, sol_leaderboard, table
+from graph_api.importers.native import (
+    cutlass,
+    google_benchmark,
+    liger,
+    nsight_compute,
+    pytest_benchmark,
+    sol_leaderboard,
+)
 from graph_api.importers.native.kernelbench import results
+from graph_api.importers.native.nvbench import csv_output, json_output
+from graph_api.importers.native.tables import generic
 from graph_api.importers.native.traces import sets
 
-TABLE_IMPORTER = table.IMPORTER
+TABLE_IMPORTER = generic.IMPORTER
+# These are read as any other table if the user names their columns.
+TOOL_TABLE_IMPORTERS = (cutlass.IMPORTER, nsight_compute.IMPORTER, csv_output.IMPORTER)
 
 SET_IMPORTERS: tuple[SetImporter, ...] = (results.IMPORTER, sol_leaderboard.IMPORTER, sets.IMPORTER)
 
@@ -15,7 +26,10 @@ FILE_IMPORTERS: tuple[FileImporter, ...] = (
     catalogue.IMPORTER,
     run_page.IMPORTER,
     documents.IMPORTER,
-    nvbench.IMPORTER,
+    pytest_benchmark.IMPORTER,
+    google_benchmark.IMPORTER,
+    json_output.IMPORTER,
     liger.IMPORTER,
+    *TOOL_TABLE_IMPORTERS,
     TABLE_IMPORTER,
 )

@@ -55,6 +55,11 @@ class SetImporter:
     again: Rereader
 
 
+def one_record(read: Callable[[UpstreamFile, ImportOptions, str], Outcomes]) -> Rereader:
+    """For a `read` whose third argument is the locator of the only record to take."""
+    return lambda file, origin, companions, options: read(file, options, origin.locator)
+
+
 class LineError(ExpectedError):
     """A fault at a known line of a file."""
 

@@ -10,13 +10,17 @@ from graph_api.importers.links import without_secrets
 from graph_api.importers.privacy import holds_home_path
 from graph_api.manifests.validation import shown
 
+PROPOSED_COMMAND = "\ngraph-api import "  # in a refusal's message, what follows can be pasted
+
 _MAX_LENGTH = 200
+_SOFTWARE_NAMES = {"pytorch": "torch"}
 _FORMS = {
     "commit": ("[0-9a-f]{40}", "a full commit id of 40 hex digits"),
     "precision": ("fp32|fp16|bf16", "fp32, fp16 or bf16"),
     "level": ("[0-9]{1,3}", "a level's number, such as 1"),
     "statistic": ("mean|median|min|max", "mean, median, min or max"),
     "decimal_mark": ("[.,]", "'.' or ','"),
+    "software": (r"[a-z][a-z0-9_.+-]{0,49}=\S.{0,99}", "a name and a version, such as cuda=12.8"),
 }
 
 
@@ -41,12 +45,19 @@ class ImportOptions:
     precision: str | None = _one("KernelBench: the precision of your own results: fp32, fp16 or bf16.")
     level: str | None = _one("KernelBench: the level of an eval_results.json that has no kernels beside it.")
     harness_version: str | None = _one("FlashInfer-Bench and SOL-ExecBench traces: the harness's version.")
-    variant_axis: tuple[str, ...] = _many("nvbench: an axis that is a tuning choice and not part of the problem.")
-    axis_column: tuple[str, ...] = _many("Tables: a column that describes the problem, such as a size.")
-    value_column: tuple[str, ...] = _many("Tables: a column with one implementation's results.")
-    unit: str | None = _one("Tables: the unit of the results, such as ms, us, GB/s or TFLOPS.")
+    variant_axis: tuple[str, ...] = _many("A benchmark's parameter that is a tuning choice, not part of the problem.")
+    software: tuple[str, ...] = _many("A driver, toolkit or library that the file does not state: cuda=12.8.")
+    operation: str | None = _one("What all results computed. By default, each benchmark's name, or a table's.")
+    axis_column: tuple[str, ...] = _many("Tables: a column that describes the problem, such as a size or an id.")
+    value_column: tuple[str, ...] = _many("Tables: a column of results. Without --name-column, one implementation's.")
+    name_column: tuple[str, ...] = _many("Tables: a column that names the row's implementation.")
+    status_column: str | None = _one("Tables: the column that says whether the row passed.")
+    commit_column: str | None = _one("Tables: the column with the commit of the measured code.")
+    time_column: str | None = _one("Tables: the column that says when the row was measured.")
+    gpu_column: str | None = _one("Tables: the column with the GPU's name.")
+    ignore_column: tuple[str, ...] = _many("Tables: a column that may differ between repeats, such as their number.")
+    unit: str | None = _one("Tables: the unit of the results, such as ms or GB/s, where the header gives none.")
     statistic: str | None = _one("Tables: what each result is: mean, median, min or max.")
-    operation: str | None = _one("Tables: what was computed. By default, the file's name.")
     decimal_mark: str | None = _one("Tables: '.' or ',', where the numbers leave it open.")
 
     def __post_init__(self) -> None:
@@ -57,8 +68,16 @@ class ImportOptions:
                 object.__setattr__(self, option.name, tuple(_checked(option.name, text) for text in texts))
             elif given is not None and option.name != "checkout":  # the one option that reaches no fact
                 object.__setattr__(self, option.name, _checked(option.name, given))
-        if self.repository and not self.commit:
+        if self.repository and not (self.commit or self.commit_column):
             raise ExpectedError("OPTION_MISSING", "Expected --commit with --repository, found none.", ["--commit"])
+        if len(self.versions) != len(set(self.software)):
+            raise option_error("software", "one version of each", ", ".join(self.software))
+
+    @property
+    def versions(self) -> dict[str, str]:
+        """`software`, by name."""
+        pairs = (each.partition("=") for each in self.software)
+        return {_SOFTWARE_NAMES.get(name, name): version for name, _, version in pairs}
 
     def given(self, *names: str) -> dict[str, Any]:
         """Those of `names` that are set, as JSON values from which the options can be made again."""
@@ -98,7 +117,8 @@ def _checked(name: str, text: str) -> str:
         pattern, expected = _FORMS[name]
         if not re.fullmatch(pattern, text.lower()):
             raise option_error(name, expected, text)
-        return text.lower()
+        key, equals, value = text.partition("=")  # a version keeps its case
+        return key.lower() + equals + value
     return text
 
 

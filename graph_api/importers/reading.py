@@ -8,9 +8,8 @@ from pathlib import Path
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
-from graph_api.importers.formats import FILE_IMPORTERS, SET_IMPORTERS, TABLE_IMPORTER
+from graph_api.importers.formats import FILE_IMPORTERS, SET_IMPORTERS, TABLE_IMPORTER, TOOL_TABLE_IMPORTERS
 from graph_api.importers.importer import FileImporter, Reading, SetImporter, refusal
-from graph_api.importers.native.table import TABLE_OPTIONS
 from graph_api.importers.options import ImportOptions
 from graph_api.importers.outcomes import Outcome, Refused, Skipped
 from graph_api.importers.syntax.json_nodes import is_named_json, json_documents
@@ -84,8 +83,10 @@ def _read_alone(
         importer = next((importer for importer in FILE_IMPORTERS if importer.recognises(file, head)), None)
         if importer is None and named and options.value_column and head.strip() and _is_utf8_text(head):
             importer = TABLE_IMPORTER  # whatever the file is called
+        if importer in TOOL_TABLE_IMPORTERS and _names_columns(options, head):
+            importer = TABLE_IMPORTER
         if importer is TABLE_IMPORTER and not named and not options.value_column:
-            yield Skipped(f"tables, which need {TABLE_OPTIONS}")
+            yield Skipped("tables, which need options. Import one alone to see which")
             return
         if importer is None:
             yield _unrecognised(file, head, named=named)
@@ -95,6 +96,11 @@ def _read_alone(
         yield _failure(file, error)
     else:
         yield from _with_snapshots(importer, reading, announced)
+
+
+def _names_columns(options: ImportOptions, head: bytes) -> bool:
+    columns = (*options.axis_column, *options.value_column)
+    return bool(options.value_column) and all(column.encode().lower() in head.lower() for column in columns)
 
 
 def _with_snapshots(
@@ -152,7 +158,7 @@ def _unrecognised(file: UpstreamFile, head: bytes, *, named: bool) -> Refused | 
         for node in islice(json_documents(file), 1):
             node.python_value()  # raises if it is broken syntax that hides the format
     known = ", ".join([importer.name for importer in FILE_IMPORTERS] + [importer.name for importer in SET_IMPORTERS])
-    message = f"Expected one of these formats, found none of them: {known}. If it is a table, give {TABLE_OPTIONS}."
+    message = f"Expected one of these formats, found none of them: {known}. If it is a table, give --value-column."
     return Refused(file.name, None, "FORMAT_UNKNOWN", message)
 
 

@@ -21,6 +21,28 @@ def companions_of(origin: Origin) -> list[str]:
     return list((origin.reading or {}).get("companions", ()))
 
 
+def check_again(run: str, origin: Origin, snapshots: Snapshots) -> None:
+    """Raises `ExpectedError` unless the record at the origin gives the run with this digest."""
+    for digest in (origin.snapshot, *companions_of(origin)):
+        _intact(digest, snapshots)
+    try:
+        if run not in (digests := read_again(origin, snapshots)):
+            found = ", ".join(digests) or "no run there"
+            raise ExpectedError("DIGEST_MISMATCH", f"Expected the record to give {run}, found {found}.")
+    except ExpectedError as error:
+        snapshot, reading = snapshots[origin.snapshot][0], origin.reading or {}
+        importer = _IMPORTERS.get(reading.get("format", ""))
+        # The first version recorded none. The snapshot's own is that of whichever import brought the bytes first.
+        version = reading.get("version", "1")
+        if importer is None or importer.version == version or snapshot.publisher:
+            raise
+        message = (
+            f"The stored bytes are intact, but version {version} of the {importer.name} importer read them, and "
+            f"version {importer.version} reads this record differently. Import the file again, and retract this run."
+        )
+        raise ExpectedError("IMPORTER_CHANGED", message) from error
+
+
 def read_again(origin: Origin, snapshots: Snapshots) -> list[str]:
     """The digests of the runs that stand at the origin's locator and span. One record can give several.
 

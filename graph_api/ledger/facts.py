@@ -73,6 +73,7 @@ class ManifestFact:
     project: str | None = None  # an implementation's project slug; a project's own slug if not its metadata name
     name: str | None = None  # a project's display name, where it differs from `spec.name`
     aliases: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()  # an operation's, such as "model:llama-3.1-8b"
 
 
 CorrectionKind = Literal["retraction", "reinstatement", "supersession"]

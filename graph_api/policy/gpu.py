@@ -74,7 +74,7 @@ def _gpu(product: str, form_factor: str, vendor: str, architecture: str) -> GpuN
         return GpuName(f"{prefix} {model} {variant}".strip(), vendor, model, variant or None, architecture)
     return GpuName(
         name=f"{product} {form_factor}".strip(),
-        vendor=_VENDORS[brand[1].lower()] if brand[1] else vendor,
+        vendor=_VENDORS[brand[1].lower()] if brand[1] else "amd" if product.lower().startswith("radeon") else vendor,
         model=product[brand.end() :],
         variant=form_factor or None,
         architecture=None if architecture == "unknown" else architecture,

@@ -8,7 +8,7 @@ from zstandard import ZstdError
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
-from graph_api.importers.rereading import companions_of, read_again
+from graph_api.importers.rereading import check_again, companions_of
 from graph_api.ledger.facts import Fact, ManifestFact, SnapshotFact
 from graph_api.ledger.leaves import read_leaf
 from graph_api.store.db.files import damaged_file, file_bytes
@@ -55,11 +55,10 @@ class Rereading:
         origin = cast(ManifestFact, fact).origin
         try:
             await self._copy([origin.snapshot, *companions_of(origin)])
-            digests = read_again(origin, self._snapshots)
+            check_again(run, origin, self._snapshots)
         except ExpectedError as error:
             return f"{error.message} [{error.code}]"
-        found = ", ".join(digests) or "no run there"
-        return None if run in digests else f"Expected the record to give {run}, found {found}. [DIGEST_MISMATCH]"
+        return None
 
     async def _facts(self, positions: Sequence[int]) -> list[Fact]:
         return [read_leaf(leaf).fact for leaf in (await leaves_at(self._database, positions)).values()]

@@ -35,7 +35,7 @@ def test_a_stream_gives_the_file_then_its_snapshot_then_its_facts(compression, p
     [
         (b"", "FILE_EMPTY"),
         (b"Dear diary", "FORMAT_UNKNOWN"),
-        (PAGE.decode().encode("utf-16"), "ENCODING_INVALID"),
+        (PAGE.decode().encode("utf-16-le"), "ENCODING_INVALID"),
         (PAGE.replace("·".encode(), b"\xb7"), "ENCODING_INVALID"),
         (zstandard.compress(PAGE + b"\n" * 500_000)[:-3], "FILE_DAMAGED"),
         (gzip.compress(PAGE + b"\n" * 500_000)[:-3], "FILE_DAMAGED"),

@@ -45,7 +45,8 @@ def test_an_unchanged_row_keeps_its_digest_in_a_later_revision():
     )
     outcomes, [first, _] = read(later.encode()), read(LIGER.encode()).digests()
     assert [digest == first for digest in outcomes.digests()] == [False, True]
-    assert [refused.place for refused in outcomes.refused] == ["line 2", "line 3"]
+    assert [refused.place for refused in outcomes.refused] == ["line 2"]
+    assert outcomes.skipped == {"missing results, such as NaN or inf": 1}
 
 
 SAVED = {

@@ -89,7 +89,7 @@ class _Catalogue:
             raise ExpectedError("JSON_INVALID", message)
         self._permalinks = permalinks
         self._file = file
-        self._records = RunRecords()
+        self._records = RunRecords(keep_titles=not permalinks)  # synthetic ones say that they are
         self._aliases = _aliases_by_operation(file)
         self._sources: dict[str | None, SourceFact] = {}
         self._project_slugs: dict[str, str] = {}
@@ -153,7 +153,8 @@ class _Catalogue:
         check_claim(row["semanticDigest"], manifest.digest, ["semanticDigest"])
         slugs = [] if row["slug"] == manifest.metadata["name"] else [row["slug"]]
         aliases = tuple(dict.fromkeys(slugs + self._aliases.get(row["id"], [])))
-        yield ManifestFact(manifest, origin_of(self._file, node, url=own_url(manifest)), aliases=aliases)
+        origin = origin_of(self._file, node, url=own_url(manifest))
+        yield ManifestFact(manifest, origin, aliases=aliases, tags=tuple(row.get("tags") or ()))
 
     def _alias(self, columns: object, node: JsonNode) -> Iterator[Outcome]:
         row = _check_alias(columns)

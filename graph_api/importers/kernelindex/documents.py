@@ -1,4 +1,4 @@
-"""Loose manifests, run records and submissions, in JSON or YAML and in any mix."""
+"""Loose manifests, run records, bench records and submissions, in JSON or YAML and in any mix."""
 
 import re
 from collections.abc import Iterator
@@ -8,8 +8,10 @@ from typing_extensions import TypedDict
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
 from graph_api.importers.importer import FileImporter, refusal
+from graph_api.importers.kernelindex import bench_record
 from graph_api.importers.kernelindex.records import (
     RUN_RECORD_KEYS,
+    RunRecord,
     RunRecords,
     manifest_at,
     native,
@@ -56,7 +58,11 @@ def starts_as_data(head: bytes) -> bool:
 
 
 def _recognises(file: UpstreamFile, head: bytes) -> bool:
-    return starts_as_data(head) and bool(_MANIFEST_MARK.search(head))
+    return starts_as_data(head) and bool(_MANIFEST_MARK.search(head) or _is_bench_record(head))
+
+
+def _is_bench_record(head: bytes) -> bool:
+    return all(re.search(rb"""%b["']?\s*:""" % key, head) for key in (b"implementation", b"workload", b"latencyNs"))
 
 
 def _read(file: UpstreamFile, options: ImportOptions) -> Iterator[Outcome]:
@@ -75,6 +81,7 @@ class _Reader:
         self._records = RunRecords()
         self._implementation_urls: dict[str, str] = {}
         self._sources: set[str] = set()
+        self._given: set[str] = set()
 
     def read(
         self, node: Node, pointer: str | None, section: str | None = None, *, item: bool = False
@@ -97,6 +104,8 @@ class _Reader:
         members = dict(node.children()) if node.shape == "object" else {}
         if "kind" in members or "apiVersion" in members:
             yield from self._manifest(parse_manifest(node.value()), node, pointer)
+        elif members.keys() >= bench_record.KEYS and "runs" not in members:
+            yield from self._bench_record(node, pointer)
         elif any(key in members for key in RUN_RECORD_KEYS):
             yield from self._entry(node, pointer, "runs")
         elif "projectSlug" in members:
@@ -106,6 +115,16 @@ class _Reader:
         else:
             message = f"Expected a manifest, a run record or a submission, found {shown(node.value())} that is none."
             raise ExpectedError("RECORD_INVALID", message)
+
+    def _bench_record(self, node: Node, pointer: str | None) -> Iterator[Outcome]:
+        record = bench_record.bench_record(node.value())
+        for manifest in (record.project, record.workload, record.implementation):
+            if manifest.text not in self._given:
+                self._given.add(manifest.text)
+                project = record.project.metadata["name"] if manifest is record.implementation else None
+                yield from self._manifest(manifest, node, pointer, project)
+        origin = self._run_origin(record.run, record.protocol, node, pointer)
+        yield from self._records.facts(RunRecord(record.run, record.protocol, record.environment), origin)
 
     def _submission(self, members: dict[str, Node], pointer: str | None) -> Iterator[Outcome]:
         for key, node in members.items():

@@ -10,8 +10,9 @@ from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
 from graph_api.importers.privacy import holds_home_path
 from graph_api.importers.syntax.nodes import Node
+from graph_api.importers.titles import shared_metadata
 from graph_api.ledger.facts import ManifestFact, Origin, SourceFact
-from graph_api.manifests.manifest import Manifest, parse_manifest
+from graph_api.manifests.manifest import API_VERSION, Manifest, parse_manifest, trusted_manifest
 from graph_api.manifests.validation import shown
 
 KERNELINDEX = SourceFact("kernelindex", name="KernelIndex", url="https://kernelindex.com")
@@ -29,7 +30,8 @@ class RunRecord:
 class RunRecords:
     """Reads the run records of one file. Each repeats its protocol and environment, which are parsed and given once."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, keep_titles: bool = False) -> None:
+        self._keep_titles = keep_titles
         self._parsed: dict[tuple[str, bytes], Manifest] = {}
         self._given: set[str] = set()
 
@@ -47,7 +49,8 @@ class RunRecords:
             if manifest.text not in self._given:
                 self._given.add(manifest.text)
                 yield ManifestFact(
-                    manifest, Origin(origin.snapshot, origin.locator, origin.span, private=origin.private)
+                    _retitled(manifest) if origin.source and not self._keep_titles else manifest,
+                    Origin(origin.snapshot, origin.locator, origin.span, private=origin.private),
                 )
         yield ManifestFact(record.run, origin)
 
@@ -62,6 +65,14 @@ class RunRecords:
                 self._given.clear()
             self._parsed[key] = manifest_at(document, [kind], at)
         return self._parsed[key]
+
+
+def _retitled(manifest: Manifest) -> Manifest:
+    """What a source calls its host or harness stays in its record, and is not shown on other sources' runs."""
+    metadata = shared_metadata(manifest.kind, manifest.spec)
+    return trusted_manifest(
+        {"apiVersion": API_VERSION, "kind": manifest.kind, "metadata": metadata, "spec": manifest.spec}
+    )
 
 
 def manifest_at(document: object, kinds: Sequence[str], at: Sequence[str]) -> Manifest:

@@ -49,6 +49,7 @@ class OperationRow(TypedDict):
     id: Text100
     slug: Name
     semanticDigest: Digest
+    tags: NotRequired[list[Text200] | None]
     manifest: Any
 
 

@@ -1,13 +1,12 @@
-"""Names, dtypes, GPUs, times and durations, spelt as KernelIndex spells them."""
+"""Names, dtypes, GPUs, software and durations, spelt as KernelIndex spells them."""
 
 import math
 import re
 from codecs import BOM_UTF8
-from datetime import datetime
+from collections.abc import Mapping
 from typing import Any
 
 from graph_api.errors import ExpectedError
-from graph_api.importers.options import instant_of
 from graph_api.manifests.canonical import MAX_SAFE_INTEGER, digest_of
 from graph_api.manifests.validation import shown
 from graph_api.policy.gpu import gpu_named
@@ -29,7 +28,7 @@ _DTYPES = {
     "float8_e5m2": "fp8_e5m2",
     "float4_e2m1": "fp4_e2m1",
 }
-_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d", re.ASCII)
+_SOFTWARE_FIELDS = {"driver": "driver", "compiler": "compiler", "os": "operatingSystem"}
 
 
 def token(text: str) -> str:
@@ -76,16 +75,6 @@ def nanoseconds(value: float, unit: str) -> int:
     return math.floor(exact) + (exact % 1 >= 0.5)
 
 
-def instant(text: str, field: str) -> str:
-    try:
-        if _TIME.match(spelt := text.strip().upper().replace("/", "-")):
-            return instant_of(datetime.fromisoformat(spelt))
-    except (ValueError, OverflowError):
-        pass
-    message = f"Expected a time such as '2026-08-01 12:00:00', with the year first, found {shown(text)}."
-    raise ExpectedError("TIME_INVALID", message, [field])
-
-
 def hardware_of(device_name: str) -> dict[str, Any]:
     """A driver's name for a GPU, split into model and form factor where the model is known."""
     if not device_name.strip():
@@ -97,3 +86,18 @@ def hardware_of(device_name: str) -> dict[str, Any]:
         architecture=gpu.architecture or "unknown",
         formFactor=gpu.variant,
     )
+
+
+def language_of(name: str) -> str:
+    return "cuda" if name == "cuda_cpp" else token(name)
+
+
+def software_of(libraries: Mapping[str, str], stated: Mapping[str, str]) -> dict[str, Any]:
+    """From the versions that a file gives and, where it gives none, those that the user states."""
+    given = {language_of(name) for name, version in libraries.items() if version}
+    added = {name: version for name, version in stated.items() if language_of(name) not in given}
+    fields = {field: added.pop(name) for name, field in _SOFTWARE_FIELDS.items() if name in added}
+    versions = {**libraries, **added}
+    rest = {language_of(name): version for name, version in versions.items() if name not in ("cuda", "torch")}
+    torch = {"name": "pytorch", "version": versions["torch"]} if versions.get("torch") else None
+    return present(cudaToolkit=versions.get("cuda") or None, framework=torch, libraries=rest or None, **fields)

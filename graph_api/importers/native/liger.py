@@ -1,23 +1,24 @@
 """Liger-Kernel's `all_benchmark_data.csv`. A run rests on its row alone, so an unchanged row keeps its digest."""
 
 import re
-from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
-from graph_api.importers.importer import FileImporter, Outcomes
-from graph_api.importers.native.conversions import NANOSECONDS, hardware_of, instant, nanoseconds, present
-from graph_api.importers.native.parameters import add_problem, described, fitted, named_implementation
+from graph_api.importers.importer import FileImporter, Outcomes, one_record
+from graph_api.importers.native.conversions import NANOSECONDS, hardware_of, nanoseconds, present, software_of
+from graph_api.importers.native.dates import instant
+from graph_api.importers.native.parameters import add_problem, described, fitted, named_implementation, readable
 from graph_api.importers.native.places import Places, Upstream, own_results
 from graph_api.importers.native.recording import Record, Recorder, Spec
-from graph_api.importers.native.table import cell_value, positive_number, row_records
+from graph_api.importers.native.tables.cells import MISSING, cell_value, is_missing, positive_number, row_records
 from graph_api.importers.options import ImportOptions
 from graph_api.importers.outcomes import Skipped
 from graph_api.importers.syntax.csv_rows import Table
 from graph_api.importers.syntax.json_nodes import JsonNode
-from graph_api.ledger.facts import Origin, SourceFact
+from graph_api.ledger.facts import SourceFact
 from graph_api.manifests.validation import shown
 from graph_api.policy.gpu import gpu_named
 
@@ -44,7 +45,7 @@ _QUANTILES = ("y_value_50", "y_value_20", "y_value_80")
 _CONFIG = "extra_benchmark_config_str"
 _COLUMNS = (
     *(*_NAMES, *_QUANTILES, _CONFIG),
-    *("kernel_operation_mode", "metric_name", "metric_unit", "gpu_name", "timestamp", "liger_version"),
+    *("kernel_operation_mode", "metric_name", "metric_unit", "gpu_name", "timestamp"),
 )
 _HEADER = re.compile(rb"""(?:^|[\r\n,;\t|\xbf])[ "]*kernel[_ -]provider[ "]*[,;\t|\r\n]""", re.IGNORECASE)
 _PASSES = {
@@ -61,14 +62,13 @@ def _recognises(file: UpstreamFile, head: bytes) -> bool:
 
 
 def _read(file: UpstreamFile, options: ImportOptions, only: str | None = None) -> Outcomes:
-    table = Table(file, _COLUMNS, _QUANTILES, options.decimal_mark)
+    table = Table(file, _COLUMNS, options.decimal_mark, optional=["liger_version"])
+    table.numeric = [table.index[name] for name in _QUANTILES]
     source = UPSTREAM.source if Places(options).find(file, UPSTREAM) else _OWN
-    recorder = Recorder(IMPORTER.name, only)
+    if source is not _OWN:
+        options = replace(options, software=())
+    recorder = Recorder(IMPORTER, only)
     yield from recorder.each(row_records(file, table), partial(_row, recorder, table, source, options))
-
-
-def _again(file: UpstreamFile, origin: Origin, companions: Sequence[UpstreamFile], options: ImportOptions) -> Outcomes:
-    return _read(file, options, origin.locator)
 
 
 def _row(recorder: Recorder, table: Table, source: SourceFact, options: ImportOptions, record: Record) -> None:
@@ -82,8 +82,14 @@ def _row(recorder: Recorder, table: Table, source: SourceFact, options: ImportOp
         raise ExpectedError("ROW_INVALID", message, ["metric_name"])
     if empty := [name for name in _NAMES if not row[name]]:
         raise ExpectedError("ROW_INVALID", "Expected a value, found an empty cell.", empty[:1])
-    median, p20, p80 = (nanoseconds(positive_number(table, row, name), unit) for name in _QUANTILES)
-    kernel, provider, version = row["kernel_name"].lower(), row["kernel_provider"].lower(), row["liger_version"] or None
+    if is_missing(row[_QUANTILES[0]]):
+        recorder.note(MISSING)
+        return
+    median, p20, p80 = (
+        None if is_missing(row[name]) else nanoseconds(positive_number(table, row, name), unit) for name in _QUANTILES
+    )
+    kernel, provider = row["kernel_name"].lower(), row["kernel_provider"].lower()
+    version = row.get("liger_version") or None
     parameters = _config(row[_CONFIG]) | {row["x_name"]: cell_value(table, row, "x_value")}
     problem = add_problem(recorder, record, "Liger-Kernel", kernel, parameters)
     is_liger = provider.startswith("liger")  # the version is written on other providers' rows too
@@ -96,19 +102,21 @@ def _row(recorder: Recorder, table: Table, source: SourceFact, options: ImportOp
             "ImplementationRevision", code, record, f"{kernel} · {provider}", project=project
         ),
         "workloadDigest": problem.workload,
-        "protocolDigest": recorder.add("BenchmarkProtocol", _protocol(mode), record, f"Liger-Kernel {mode}"),
-        "environmentDigest": recorder.environment(hardware_of(gpu), record),
+        "protocolDigest": recorder.protocol(_protocol(mode), record),
+        "environmentDigest": recorder.environment(hardware_of(gpu), record, software_of({}, options.versions)),
         "status": "passed",
         "observedAt": instant(row["timestamp"], "timestamp"),
         "timing": {"primaryStatistic": "median", "latencyNs": {"median": median}},
         "measurements": [
             {"metric": "latency", "unit": "ns", "statistic": statistic, "value": value}
             for statistic, value in (("p20", p20), ("p80", p80))
+            if value is not None
         ],
         "sourceNative": {"source": UPSTREAM.source.slug, "benchmark": kernel, "externalId": external_id},
     }
-    reading = {"options": options.given("gpu", "decimal_mark")}
-    title = f"{kernel} · {provider} · {mode} · {row['x_name']}={row['x_value']}"
+    reading = {"options": options.given("gpu", "decimal_mark", "software")}
+    swept = {row["x_name"]: parameters.pop(row["x_name"])}
+    title = " · ".join(filter(None, (kernel, provider, mode, *readable(swept), *readable(parameters))))
     recorder.run(run, record, title, source, reading=reading, labels={"liger_version": version})
 
 
@@ -136,4 +144,4 @@ def _protocol(mode: str) -> Spec:
     }
 
 
-IMPORTER = FileImporter("liger-kernel", "1", _recognises, _read, again=_again)
+IMPORTER = FileImporter("liger-kernel", "1", _recognises, _read, again=one_record(_read))

@@ -1,11 +1,14 @@
 """Manifests for tools that know a benchmark's name and parameters, but nothing of its tensors."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from graph_api.importers.native.conversions import SEMANTICS, UNSPECIFIED, identifier, present, short_digest, slug
 from graph_api.importers.native.recording import Record, Recorder, Spec, publishable
+from graph_api.importers.titles import shortened
 from graph_api.manifests.canonical import MAX_SAFE_INTEGER, canonical
+from graph_api.policy.names import SEPARATOR
 
 _PLACEHOLDER = [{"name": UNSPECIFIED, "scalar": {"dtype": UNSPECIFIED}}]  # the schema demands an input and an output
 
@@ -15,8 +18,14 @@ class Problem(NamedTuple):
     workload: str
 
 
-def add_problem(recorder: Recorder, record: Record, scope: str, name: str, parameters: Mapping[str, Any]) -> Problem:
-    """`scope` keeps apart benchmarks that have nothing in common but a name such as `copy`."""
+def add_problem(
+    recorder: Recorder, record: Record, scope: str, name: str, parameters: Mapping[str, Any], title: str | None = None
+) -> Problem:
+    """`scope` keeps apart benchmarks that have nothing in common but a name such as `copy`.
+
+    A `title` must follow from those two, as any file may give the same operation.
+    """
+    title = title or name
     keys = sorted(parameters)
     values: dict[str, Any] = {}
     for key in keys:
@@ -28,26 +37,33 @@ def add_problem(recorder: Recorder, record: Record, scope: str, name: str, param
         "axes": {},  # a parameter may be whole in one row and not in the next, so the expression names them all
         "inputs": _PLACEHOLDER,
         "outputs": _PLACEHOLDER,
-        "semantics": {"expression": f"{scope}: {name}({', '.join(keys)})", **SEMANTICS},
+        "semantics": {"expression": fitted(f"{scope}: {name}({', '.join(keys)})", 2000), **SEMANTICS},
     }
     note = "The source does not describe the inputs and outputs."
-    operation_digest = recorder.add("OperationSpec", operation, record, name, description=note)
+    operation_digest = recorder.add("OperationSpec", operation, record, title, name=name, description=note)
     workload = present(
         operationSpecDigest=operation_digest,
         axes=axes,
         tensors={},
-        scalars={key: _scalar(value) for key, value in values.items() if key not in axes} or None,
+        scalars={key: scalar_of(value) for key, value in values.items() if key not in axes} or None,
         correctness={"comparator": "not_asserted"},
     )
     labels = {key: _text(value) for key, value in values.items() if key not in axes}
-    title = " · ".join([name, *described(parameters)])
+    title = SEPARATOR.join([title, *readable(parameters)])
     return Problem(operation_digest, recorder.add("WorkloadCase", workload, record, title, labels=labels))
 
 
 def described(parameters: Mapping[str, Any]) -> list[str]:
-    """A value that is long or a local path is shown by its digest."""
+    """For ids, which digests cover. A value that is long or a local path is given by its digest."""
     texts = {key: _text(_whole(parameters[key])) for key in sorted(parameters)}
     return [f"{key}={text if publishable(text, 60) == text else short_digest(text)}" for key, text in texts.items()]
+
+
+def readable(parameters: Mapping[str, Any]) -> list[str]:
+    """For titles. Of a local path, only the file's name is shown."""
+    texts = {key: _text(_whole(parameters[key])) for key in sorted(parameters)}
+    shown = {key: text if publishable(text) else re.split(r"[/\\]", text)[-1] for key, text in texts.items()}
+    return [f"{key}={shortened(text, 60)}" for key, text in shown.items()]
 
 
 def named_implementation(operation: str, symbol: str, revision: Spec, language: str = "unknown") -> Spec:
@@ -75,7 +91,7 @@ def _whole(value: Any) -> Any:
     return int(value) if value == int(value) else value
 
 
-def _scalar(value: Any) -> Spec:
+def scalar_of(value: Any) -> Spec:
     """A manifest holds only numbers, so anything else reaches the digest as 48 bits of its hash."""
     if isinstance(value, bool):
         return {"dtype": "bool", "value": int(value)}

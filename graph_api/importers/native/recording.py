@@ -7,12 +7,13 @@ from typing import Any, NamedTuple, Self
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
-from graph_api.importers.importer import refusal
+from graph_api.importers.importer import FileImporter, SetImporter, refusal
 from graph_api.importers.native.conversions import present, slug
 from graph_api.importers.outcomes import Outcome
 from graph_api.importers.privacy import holds_home_path
 from graph_api.importers.syntax.csv_rows import Row
 from graph_api.importers.syntax.json_nodes import JsonNode
+from graph_api.importers.titles import shared_metadata, shortened
 from graph_api.ledger.facts import ManifestFact, Origin, SourceFact
 from graph_api.manifests.canonical import canonical
 from graph_api.manifests.manifest import API_VERSION, Manifest, parse_manifest
@@ -78,8 +79,8 @@ def publishable(text: str | None, length: int = 200) -> str | None:
 class Recorder:
     """With `only`, the locator of one record, it passes over all others."""
 
-    def __init__(self, format_name: str, only: str | None = None) -> None:
-        self._format = format_name
+    def __init__(self, importer: FileImporter | SetImporter, only: str | None = None) -> None:
+        self._importer = importer
         self._only = only
         self._given: dict[object, str] = {}
         self._fresh: dict[object, str] = {}
@@ -111,10 +112,11 @@ class Recorder:
         *,
         project: str | None = None,
         project_prefix: str = "",
+        tags: Sequence[str] = (),
         **metadata: Any,
     ) -> str:
         """Any manifest but a run. Returns its digest. `project` is the name of an implementation's project."""
-        key = kind, canonical(spec), title, project
+        key = kind, canonical(spec), title, project, *tags
         if digest := self._given.get(key) or self._fresh.get(key):
             return digest
         project = publishable(project)
@@ -122,15 +124,22 @@ class Recorder:
         if project:
             self.add("SoftwareProject", {"name": project}, record, project, name=project_slug)
         manifest = _manifest(kind, spec, title, **metadata)
-        self._pending += [record.file, ManifestFact(manifest, record.origin(), project_slug)]
+        kept = tuple(filter(None, map(publishable, tags)))
+        self._pending += [record.file, ManifestFact(manifest, record.origin(), project_slug, tags=kept)]
         self._fresh[key] = manifest.digest
         return manifest.digest
 
-    def environment(self, hardware: Spec, record: Record, software: Spec | None = None, **more: Any) -> str:
-        title = f"{hardware['product']} {hardware.get('formFactor', '')}".strip()
-        return self.add(
-            "ExecutionEnvironment", {"hardware": hardware, "software": software or {}, **more}, record, title
-        )
+    def environment(self, hardware: Spec, record: Record, software: Spec, **more: Any) -> str:
+        return self._shared("ExecutionEnvironment", {"hardware": hardware, "software": software, **more}, record)
+
+    def protocol(self, spec: Spec, record: Record) -> str:
+        return self._shared("BenchmarkProtocol", spec, record)
+
+    def _shared(self, kind: str, spec: Spec, record: Record) -> str:
+        key = kind, canonical(spec)
+        if not (digest := self._given.get(key) or self._fresh.get(key)):
+            digest = self._fresh[key] = self.add(kind, spec, record, shared_metadata(kind, spec)["title"])
+        return digest
 
     def run(
         self,
@@ -145,7 +154,8 @@ class Recorder:
         **metadata: Any,
     ) -> ManifestFact:
         """`reading` and `companions` are all that it takes to read the record again."""
-        reading = {"format": self._format, "companions": [file.digest for file in companions], **reading}
+        importer, digests = self._importer, [file.digest for file in companions]
+        reading = {"format": importer.name, "version": importer.version, "companions": digests, **reading}
         if holds_home_path(canonical(reading)):
             raise _local_path()
         details = {
@@ -172,7 +182,7 @@ def _manifest(
     labels: Mapping[str, str | None] | None = None,
     link: str | None = None,
 ) -> Manifest:
-    shown_title = publishable(title)
+    shown_title = publishable(shortened(title))
     metadata = present(
         name=slug(publishable(name) or shown_title or kind),
         title=shown_title,

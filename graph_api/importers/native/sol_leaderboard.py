@@ -11,14 +11,15 @@ from typing_extensions import TypedDict
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
 from graph_api.importers.importer import Outcomes, Reading, SetImporter
-from graph_api.importers.native.conversions import instant, nanoseconds, present
+from graph_api.importers.native.conversions import nanoseconds, present
+from graph_api.importers.native.dates import instant
 from graph_api.importers.native.recording import Record, Recorder, Spec, publishable
 from graph_api.importers.native.traces.definitions import COMPARATOR, Definition
 from graph_api.importers.native.traces.dialects import SOL_LEADERBOARD, support, traced_hardware
 from graph_api.importers.native.traces.runs import numbers
 from graph_api.importers.options import ImportOptions
 from graph_api.importers.outcomes import Skipped
-from graph_api.importers.syntax.json_nodes import json_document
+from graph_api.importers.syntax.json_nodes import json_document, member
 from graph_api.ledger.facts import CorrectionFact, Origin
 from graph_api.manifests.canonical import digest_of_bytes
 from graph_api.manifests.fields import Integer, Natural, Number
@@ -105,14 +106,14 @@ class _Kernel:
             },
             "aggregation": {"metric": "latency", "statistic": "mean"},
         }
-        title = f"{self.definition.name} · {len(self._cases)} cases"
+        title = f"SOL workload suite: {self.definition.name}"  # as in KernelIndex
         return recorder.add("WorkloadSuite", suite, self.definition.record, title)
 
 
 class _Leaderboard:
     def __init__(self, options: ImportOptions, only: str | None = None) -> None:
         self._options = options
-        self._recorder = Recorder(IMPORTER.name, only)
+        self._recorder = Recorder(IMPORTER, only)
         self._tags: dict[int, tuple[UpstreamFile, list[str]]] = {}
         self._kernels: dict[int, _Kernel] = {}
 
@@ -163,13 +164,13 @@ class _Leaderboard:
             "licensing": {},
         }
         name, latency = f"sol-submission-{given['id']}", max(given.get("latency_ms") or 0, 0)
-        title = " · ".join(filter(None, (user, definition.name, gpu)))
+        title = " · ".join(filter(None, (user, definition.name)))
         run = present(
             implementationDigest=recorder.add(
                 "ImplementationRevision", code, record, title, name=name, project=user, project_prefix="sol-user-"
             ),
             workloadDigest=kernel.add_suite(recorder),
-            protocolDigest=recorder.add("BenchmarkProtocol", _protocol(version), record, f"SOL-ExecBench {version}"),
+            protocolDigest=recorder.protocol(_protocol(version), record),
             environmentDigest=recorder.environment(
                 traced_hardware(gpu), record, {"libraries": {"evaluation_stack": version}}
             ),
@@ -186,7 +187,7 @@ class _Leaderboard:
         fact = recorder.run(
             run,
             record,
-            title,
+            f"{title} · {gpu}",
             SOL_LEADERBOARD,
             reading={"options": self._options.given("observed_at", "gpu")},
             companions=kernel.files,
@@ -224,9 +225,7 @@ def _again(file: UpstreamFile, origin: Origin, companions: Sequence[UpstreamFile
 def _below(file: UpstreamFile, *keys: str) -> Record:
     node = json_document(file)
     for key in keys:
-        if key not in (members := node.members("a reply")):
-            raise ExpectedError("RECORD_INVALID", f"Expected the field {key!r}, found none.")
-        node = members[key]
+        node = member(node.members("a reply"), key)
     return Record.at(file, node, *keys)
 
 

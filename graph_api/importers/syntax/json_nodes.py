@@ -4,7 +4,7 @@ import json
 import re
 from codecs import BOM_UTF8
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -18,6 +18,7 @@ from graph_api.importers.syntax.nodes import Shape, decoded, duplicate_key
 from graph_api.manifests.validation import shown
 
 MAX_JSON_BYTES = 32 * 2**20  # of one document, or one line of JSON lines
+MAX_RESULTS_BYTES = 256 * 2**20  # of a benchmark tool's file, which cannot be split
 
 _SHAPES: dict[bytes, Shape] = {b"{": "object", b"[": "list"}
 _SEPARATOR = re.compile(r"[ \t\r\n]*[,:]?[ \t\r\n]*")
@@ -150,6 +151,16 @@ def json_lines(file: UpstreamFile, *, progress: bool = True) -> Iterator[JsonNod
             offset += len(line)
             if rest := line.removeprefix(BOM_UTF8).lstrip():
                 yield JsonNode(rest.rstrip(), offset - len(rest), number)
+
+
+def member(members: Mapping[str, JsonNode], key: str) -> JsonNode:
+    if key not in members:
+        raise ExpectedError("RECORD_INVALID", f"Expected the field {key!r}, found none.")
+    return members[key]
+
+
+def opens_an_object(head: bytes) -> bool:
+    return head.lstrip(BOM_UTF8 + b" \t\r\n").startswith(b"{")
 
 
 def is_named_json(file: UpstreamFile) -> bool:

@@ -4,6 +4,7 @@ from typing import Any
 
 import strawberry
 
+from graph_api.policy.names import implementation_name
 from graph_api.schema.connections import linked_back
 from graph_api.schema.fields import derived, from_manifest, from_spec, link, stored
 from graph_api.schema.scalars import JSON, Digest
@@ -38,6 +39,10 @@ def _source_code(source: dict[str, Any]) -> dict[str, Any]:
 
 @strawberry.type(description="One revision of the code for an operation. A null field was not published.")
 class Implementation(Node, Manifested):
+    name: str | None = from_manifest(
+        implementation_name,
+        "What it is called whatever its revision. With its project and operation, it names a kernel.",
+    )
     project: Project | None = link(graph.IMPLEMENTATION_PROJECT, "Who published it.")
     operation: Operation | None = link(graph.IMPLEMENTATION_OPERATION, "What it says that it computes.")
     revision: str | None = stored("revision", "Its commit, or else its version.")

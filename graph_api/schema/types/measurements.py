@@ -6,6 +6,7 @@ from typing import Any
 import strawberry
 
 from graph_api.policy.measurement import all_measurements
+from graph_api.policy.names import unit_as_written
 from graph_api.schema.fields import derived, part, stored
 from graph_api.schema.scalars import finite
 from graph_api.schema.types.common import entries
@@ -22,6 +23,9 @@ class Measurement:
     metric: str = stored("metric", "What was measured, such as `latency`.")
     statistic: str = stored("statistic", "Such as `mean` or `median`.")
     unit: str = stored("unit", "Such as `ns`. Not every run is in nanoseconds.")
+    display_unit: str = derived(
+        lambda each: unit_as_written(each["unit"]), "The unit as people write it: `GB/s` for `gb_s`.", needs=["unit"]
+    )
     value: float = stored("value", "The value, in that unit.")
     sample_count: int | None = derived(
         lambda each: each["sampleCount"] if (each["sampleCount"] or 0) < 2**31 else None,

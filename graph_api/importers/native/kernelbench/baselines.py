@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from graph_api.importers.files import UpstreamFile
 from graph_api.importers.importer import Outcomes
-from graph_api.importers.native.conversions import hardware_of, identifier, slug
+from graph_api.importers.native.conversions import hardware_of, identifier, slug, software_of
 from graph_api.importers.native.kernelbench import manifests
 from graph_api.importers.native.kernelbench.checkout import COMMITTED_AT, UPSTREAM
 from graph_api.importers.native.recording import Record, Recorder
@@ -29,9 +30,9 @@ class Baselines:
     problem_at: Callable[[str], UpstreamFile]
 
     def outcomes(self, file: UpstreamFile) -> Outcomes:
-        return self.recorder.each(_entries(file), self._entry)
+        return self.recorder.each(_entries(file), partial(self._entry, manifests.only_gpu(file)))
 
-    def _entry(self, record: Record) -> None:
+    def _entry(self, only_gpu: str | None, record: Record) -> None:
         recorder, options = self.recorder, self.options
         written = record.json.python_value()  # null where the problem failed
         statistics = manifests.check_statistics({} if written is None else written)
@@ -53,14 +54,15 @@ class Baselines:
         protocol = manifests.PUBLISHED_PROTOCOL if self.published else manifests.OWN_PROTOCOL
         source = UPSTREAM.source if self.published else manifests.OWN
         native = {"source": source.slug, "benchmark": self.name, "externalId": f"{host}/{key}/{entry}".lstrip("/")}
-        gpu = statistics.get("hardware") or options.gpu or "unknown"
+        gpu = statistics.get("hardware") or only_gpu or options.gpu or ""
+        software = software_of({}, {} if self.published else options.versions)
         run = {
             "implementationDigest": recorder.add(
                 "ImplementationRevision", code, problem.record, mode_title, project="PyTorch", link=file.url
             ),
             "workloadDigest": problem.workload,
-            "protocolDigest": recorder.add("BenchmarkProtocol", protocol, record, source.name or source.slug),
-            "environmentDigest": recorder.environment(hardware_of(gpu), record),
+            "protocolDigest": recorder.protocol(protocol, record),
+            "environmentDigest": recorder.environment(hardware_of(gpu), record, software),
             "observedAt": COMMITTED_AT if self.published else options.observed_at,
             **(
                 {"status": "runtime_error", "sourceNative": native}
@@ -71,9 +73,8 @@ class Baselines:
         # A user's folder is often named for a host that the script was shipped with, so their GPU is shown instead.
         title = f"{problem.title} · {mode_title} · {_PROVIDERS.get(host, host) if self.published else gpu}"
         name = f"kernelbench-{host}-{key}-l{entry.removeprefix('level').removesuffix('.py')}"
-        reading = (
-            {} if self.published else {"name": self.name, "options": options.given("observed_at", "precision", "gpu")}
-        )
+        used = options.given("observed_at", "precision", "gpu", "software")
+        reading = {} if self.published else {"name": self.name, "options": used}
         recorder.run(run, record, title, source, reading=reading, companions=[file], name=name)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, NotRequired
 
 from typing_extensions import TypedDict
@@ -10,13 +11,14 @@ from typing_extensions import TypedDict
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
 from graph_api.importers.importer import Outcomes
-from graph_api.importers.native.conversions import hardware_of
+from graph_api.importers.native.conversions import hardware_of, software_of
 from graph_api.importers.native.kernelbench import manifests
 from graph_api.importers.native.recording import Record, Recorder
 from graph_api.importers.options import ImportOptions
 from graph_api.importers.syntax.json_nodes import json_document
 from graph_api.manifests.fields import Natural, Number
 from graph_api.manifests.validation import shown, validator
+from graph_api.policy.names import KERNEL_LABEL
 
 
 class Sample(NamedTuple):
@@ -45,9 +47,9 @@ class Evaluations:
     sample_of: Callable[[str, int], Sample]  # by problem number and sample id
 
     def outcomes(self, file: UpstreamFile) -> Outcomes:
-        return self.recorder.each(_entries(file), self._entry)
+        return self.recorder.each(_entries(file), partial(self._entry, manifests.only_gpu(file)))
 
-    def _entry(self, record: Record) -> None:
+    def _entry(self, only_gpu: str | None, record: Record) -> None:
         recorder, options = self.recorder, self.options
         if not re.fullmatch("[0-9]{1,9}", number := record.locator.split("/")[1]):
             raise ExpectedError("RECORD_INVALID", f"Expected a problem's number, found {shown(number)}.")
@@ -66,22 +68,25 @@ class Evaluations:
         if (runtime := result.get("runtime") or 0) > 0:
             statistics.setdefault("mean", runtime)
         native = {"source": manifests.OWN.slug, "benchmark": self.name, "externalId": external_id}
-        gpu = str(statistics.get("hardware") or said.get("hardware") or options.gpu or "unknown")
+        gpu = str(statistics.get("hardware") or said.get("hardware") or only_gpu or options.gpu or "")
         title = f"{problem.title} · {self.name} · sample {sample_id}"
         run = {
             "implementationDigest": recorder.add(
-                "ImplementationRevision", code, kernel_record, title, project=options.project or self.name
+                "ImplementationRevision",
+                code,
+                kernel_record,
+                title,
+                project=options.project or self.name,
+                labels={KERNEL_LABEL: f"{self.name} · sample {sample_id}"},
             ),
             "workloadDigest": problem.workload,
-            "protocolDigest": recorder.add(
-                "BenchmarkProtocol", manifests.OWN_PROTOCOL, record, manifests.OWN.name or ""
-            ),
-            "environmentDigest": recorder.environment(hardware_of(gpu), record),
+            "protocolDigest": recorder.protocol(manifests.OWN_PROTOCOL, record),
+            "environmentDigest": recorder.environment(hardware_of(gpu), record, software_of({}, options.versions)),
             "observedAt": options.observed_at,
             **(manifests.timed(statistics, native) if "mean" in statistics else {"sourceNative": native}),
             "status": _status(result, said, is_timed="mean" in statistics),
         }
-        used = options.given("observed_at", "precision", "gpu", "repository", "commit")
+        used = options.given("observed_at", "precision", "gpu", "repository", "commit", "software")
         reading = {"name": self.name, "problem": sample.path, "options": used}
         companions = [sample.problem, sample.kernel] if sample.kernel else [sample.problem]
         recorder.run(run, record, title, manifests.OWN, reading=reading, companions=companions)

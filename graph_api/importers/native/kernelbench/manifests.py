@@ -21,6 +21,7 @@ from graph_api.importers.native.kernelbench.checkout import UPSTREAM, is_publish
 from graph_api.importers.native.kernelbench.problems import MAX_PROBLEM_BYTES, family_of, signature_of
 from graph_api.importers.native.places import own_results
 from graph_api.importers.native.recording import Record, Recorder, Spec
+from graph_api.importers.syntax.json_nodes import MAX_JSON_BYTES, JsonNode
 from graph_api.manifests.canonical import digest_of_bytes
 from graph_api.manifests.fields import Count, NonNegative, Positive
 from graph_api.manifests.validation import validator
@@ -56,6 +57,7 @@ class Statistics(TypedDict, total=False):
 
 
 check_statistics = validator(Statistics, "RECORD_INVALID")
+_HARDWARE = re.compile(rb'(?<!\\)"hardware"\s*:\s*("(?:[^"\\]|\\.)++")')
 _signature_of = lru_cache(maxsize=512)(signature_of)
 
 
@@ -115,8 +117,15 @@ def add_problem(recorder: Recorder, file: UpstreamFile, path: str, precision: st
         correctness={"comparator": "not_asserted"},
     )
     sizes = [f"{axis} = {size}" for axis, size in signature.axes.items()]
-    workload_digest = recorder.add("WorkloadCase", workload, record, " · ".join([title, *sizes]), name=label)
-    return Problem(title, operation_digest, workload_digest, record, source)
+    cast = [precision] if precision and precision not in (AS_WRITTEN, "fp32") and precision in dtypes.values() else []
+    workload_digest = recorder.add("WorkloadCase", workload, record, " · ".join([title, *cast, *sizes]), name=label)
+    return Problem(" · ".join([title, *cast]), operation_digest, workload_digest, record, source)
+
+
+def only_gpu(file: UpstreamFile) -> str | None:
+    """A failed entry names no GPU. It ran on the one that the rest of its file names, if that is one."""
+    names = set(_HARDWARE.findall(file.content(MAX_JSON_BYTES)))
+    return str(JsonNode(names.pop(), 0, 1).value()) if len(names) == 1 else None
 
 
 def implementation(problem: Problem, entry_point: Spec, source: Spec | None, revision: Spec, licensing: Spec) -> Spec:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
@@ -12,9 +13,10 @@ from graph_api.importers.native.kernelbench import checkout
 from graph_api.importers.native.kernelbench.baselines import Baselines
 from graph_api.importers.native.kernelbench.evaluations import Evaluations, Sample
 from graph_api.importers.native.recording import Recorder
-from graph_api.importers.options import ImportOptions
+from graph_api.importers.options import ImportOptions, option_error
 from graph_api.importers.syntax.json_nodes import MAX_JSON_BYTES, json_document
 from graph_api.ledger.facts import Origin
+from graph_api.manifests.validation import shown
 
 _START = rb"\A(?:\xef\xbb\xbf)?\s*\{\s*"
 _BASELINES = re.compile(_START + rb'(?:"level\w+"\s*:\s*\{\s*\}\s*,\s*)*"level\w+"\s*:\s*\{\s*"[^"]+\.py"')
@@ -23,11 +25,12 @@ _EVALUATIONS = re.compile(_START + rb'"\d+"\s*:(?s:.*)"(?:compiled|sample_id)"\s
 _BASELINES_NAME = re.compile(r"(?:^|/)baseline_time[^/]*\.json$")
 _EVALUATIONS_NAME = re.compile(r"(?:^|/)runs/[^/]+/eval_results\.json$")
 _USED = re.compile(r"(?:^|/)(?:level\w+/[^/]+|level_\d+_problem_\w+_kernel)\.py$")
+_CONFIG = "generation_config.yaml"
 _KERNEL = re.compile(r"level_(\d+)_problem_\d+_sample_\d+_kernel\.py")
 
 
 def _claim(files: Sequence[UpstreamFile], options: ImportOptions) -> Iterator[Reading]:
-    recorder = Recorder(IMPORTER.name)
+    recorder = Recorder(IMPORTER)
     used = [file for file in files if _USED.search(file.name)]
     for file in files:
         if file.opens_with(_EVALUATIONS) or _EVALUATIONS_NAME.search(file.name):
@@ -59,20 +62,31 @@ def _evaluations(recorder: Recorder, file: UpstreamFile, options: ImportOptions)
     options.require("KernelBench does not record when it evaluated.", "observed_at")
     folder = file.path.resolve().parent if file.path else None
     level = _level(folder, options)
+    if precision := _configured(folder, "precision"):
+        if options.precision not in (None, precision):
+            raise option_error("precision", f"{shown(precision)}, as in {_CONFIG}", options.precision or "")
+        options = replace(options, precision=precision)
     name = folder.name if folder and folder.parent.name == "runs" else f"run-{file.digest[7:19]}"
     yield from Evaluations(recorder, options, name, partial(_sample, problems, folder, level)).outcomes(file)
 
 
 def _level(folder: Path | None, options: ImportOptions) -> str:
-    beside = {path.name: path for path in folder.iterdir()} if folder else {}
-    levels = {kernel[1] for name in beside if (kernel := _KERNEL.fullmatch(name))}
-    if not levels and (config := beside.get("generation_config.yaml")) and config.is_file():
-        head = UpstreamFile.from_path(config).head().decode(errors="replace")
-        levels = set(re.findall(r"^level: *'?([0-9]+)'?\s*$", head, re.MULTILINE))
+    levels = {kernel[1] for path in (folder.iterdir() if folder else ()) if (kernel := _KERNEL.fullmatch(path.name))}
+    if not levels and (level := _configured(folder, "level")) and level.isdecimal():
+        return level
     if len(levels) == 1:
         return levels.pop()
     options.require("Neither the file nor the kernels beside it say which level was evaluated.", "level")
     return options.level or ""
+
+
+def _configured(folder: Path | None, key: str) -> str | None:
+    """A plain setting of the run. The file is not parsed, as it may hold Python's own tags."""
+    if not folder or not (folder / _CONFIG).is_file():
+        return None
+    text = UpstreamFile.from_path(folder / _CONFIG).head().decode("utf-8-sig", errors="replace")
+    found = re.search(rf"""^{key}: *['"]?(\w+)['"]?\s*(?:#.*)?$""", text, re.MULTILINE | re.ASCII)
+    return found[1].lower() if found and found[1] != "null" else None
 
 
 def _sample(problems: checkout.Problems, folder: Path | None, level: str, number: str, sample_id: int) -> Sample:
@@ -82,7 +96,7 @@ def _sample(problems: checkout.Problems, folder: Path | None, level: str, number
 
 
 def _again(file: UpstreamFile, origin: Origin, companions: Sequence[UpstreamFile], options: ImportOptions) -> Outcomes:
-    reading, recorder = origin.reading or {}, Recorder(IMPORTER.name, origin.locator)
+    reading, recorder = origin.reading or {}, Recorder(IMPORTER, origin.locator)
     if "problem" in reading:
         sample = Sample(reading["problem"], companions[0], companions[1] if companions[1:] else None)
         return Evaluations(recorder, options, reading["name"], lambda number, sample_id: sample).outcomes(file)
@@ -94,4 +108,4 @@ def _again(file: UpstreamFile, origin: Origin, companions: Sequence[UpstreamFile
     return Baselines(recorder, options, name, True, lambda path: companions[0]).outcomes(file)
 
 
-IMPORTER = SetImporter("kernelbench", "1", _claim, _again)
+IMPORTER = SetImporter("kernelbench", "2", _claim, _again)

@@ -1,6 +1,5 @@
 """Where FlashInfer-Bench and SOL-ExecBench differ, and the names that both give to GPUs and software."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from graph_api.importers.links import SOURCE_PAGES
@@ -27,12 +26,13 @@ class Dialect:
     upstream: Upstream
     own: SourceFact
 
-    def protocol(self, version: str | None) -> Spec:
+    def protocol(self, version: str | None, timer: str | None) -> Spec:
         return {
             "harness": present(name=self.name, repository=self.harness_repository, version=version),
-            "measurement": {"timer": "harness_reported", "primaryStatistic": "mean"},
+            "measurement": {"timer": timer or "harness_reported", "primaryStatistic": "mean"},
             "correctness": {"reference": "definition reference implementation", "comparator": self.comparator},
-            "comparability": {"family": f"{token(self.name)}_trace"},
+            "comparability": {"family": f"{token(self.name)}_trace"}
+            | ({"notes": f"Without CUPTI; timer={timer}."} if timer else {}),
         }
 
 
@@ -88,13 +88,3 @@ def support(targets: list[str], dtypes: list[str]) -> Spec:
         "productsTested": [each["product"] for each in hardware],
         "dtypes": dtypes,
     }
-
-
-def language_of(name: str) -> str:
-    return "cuda" if name == "cuda_cpp" else token(name)
-
-
-def software_of(libraries: Mapping[str, str]) -> Spec:
-    rest = {language_of(name): version for name, version in libraries.items() if name not in ("cuda", "torch")}
-    torch = {"name": "pytorch", "version": libraries["torch"]} if libraries.get("torch") else None
-    return present(cudaToolkit=libraries.get("cuda") or None, framework=torch, libraries=rest or None)

@@ -22,6 +22,7 @@ T = TypeVar("T")
 
 _START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"')
 _KEY = re.compile(rb'"(?<!\\")(\w++)"\s*+:')
+_OF_OTHER_FORMATS = {b"apiVersion", b"row", b"manifest", b"specDigest", b"machine_info", b"num_cpus"}
 _KINDS: Sequence[tuple[Kind, set[bytes]]] = (
     ("traces", {b"definition", b"workload"}),
     ("solution", {b"definition", b"entry_point"}),
@@ -37,7 +38,7 @@ def kind_of(file: UpstreamFile) -> Kind | None:
     except (ExpectedError, OSError):
         return None
     keys = set(_KEY.findall(head)) if _START.match(head) or is_named_json(file) else set()
-    if keys & {b"apiVersion", b"row", b"manifest"}:
+    if keys & _OF_OTHER_FORMATS:
         return None
     return next((kind for kind, needed in _KINDS if needed <= keys), None)
 

@@ -1,6 +1,6 @@
 """One trace as a run."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NotRequired
 
@@ -8,12 +8,13 @@ from typing_extensions import TypedDict
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
-from graph_api.importers.native.conversions import artifact, instant, nanoseconds, present
+from graph_api.importers.native.conversions import artifact, nanoseconds, present, software_of
+from graph_api.importers.native.dates import instant
 from graph_api.importers.native.parameters import fitted, named_implementation
 from graph_api.importers.native.places import Place
 from graph_api.importers.native.recording import Record, Recorder, Spec, publishable
 from graph_api.importers.native.traces.definitions import COMPARATOR, Definition, Entry
-from graph_api.importers.native.traces.dialects import Dialect, software_of, traced_hardware
+from graph_api.importers.native.traces.dialects import Dialect, traced_hardware
 from graph_api.importers.native.traces.solutions import Solution
 from graph_api.importers.options import ImportOptions
 from graph_api.importers.syntax.json_nodes import json_documents
@@ -67,6 +68,7 @@ class Joined:
     solution_place: Place | None
     published: bool = False
     timer_fell_back: bool = False
+    own: Sequence[str] = ()  # of "definition", "workload" and "timer", those whose digests cover all that is known
 
 
 def records_of(file: UpstreamFile) -> Iterator[Record]:
@@ -90,15 +92,15 @@ def add_run(recorder: Recorder, record: Record, trace: Trace, joined: Joined, op
     if not (gpu := environment.get("hardware") or environment.get("device") or options.gpu):
         raise ExpectedError("GPU_MISSING", "Expected the name of a GPU, found none. Give --gpu.", ["environment"])
     status, log = evaluation["status"].lower(), evaluation.get("log")
+    timer = "cuda_events" if "timer" in joined.own else None
+    software = software_of(environment.get("libs") or {}, {} if joined.published else options.versions)
     run = present(
         implementationDigest=implementation,
-        workloadDigest=definition.add_case(recorder, *(joined.listed or (record, trace["workload"]))),
-        protocolDigest=recorder.add(
-            "BenchmarkProtocol", dialect.protocol(options.harness_version), record, dialect.name
+        workloadDigest=definition.add_case(
+            recorder, *(joined.listed or (record, trace["workload"])), own="workload" in joined.own
         ),
-        environmentDigest=recorder.environment(
-            traced_hardware(gpu), record, software_of(environment.get("libs") or {})
-        ),
+        protocolDigest=recorder.protocol(dialect.protocol(options.harness_version, timer), record),
+        environmentDigest=recorder.environment(traced_hardware(gpu), record, software),
         status="suspected_reward_hack" if status == "reward_hack" else status,
         observedAt=instant(evaluation["timestamp"], "timestamp"),
         correctness=_correctness(evaluation.get("correctness")),
@@ -117,14 +119,16 @@ def add_run(recorder: Recorder, record: Record, trace: Trace, joined: Joined, op
     reading = {
         "dialect": dialect.name,
         "place": list(joined.solution_place or ()),
-        "options": options.given("gpu", "harness_version", "repository", "commit"),
+        "own": list(joined.own),
+        "options": options.given("gpu", "harness_version", "repository", "commit")
+        | ({} if joined.published else options.given("software")),
     }
     uuid = trace["workload"].get("uuid")
     notes = {"timer": "CUDA events, since CUPTI was missing"} if joined.timer_fell_back else None
     recorder.run(
         run,
         record,
-        f"{name} · {definition.name} · {gpu}",
+        f"{name} · {definition.title_of(trace['workload'], own='workload' in joined.own)} · {gpu}",
         dialect.upstream.source if joined.published else dialect.own,
         reading=reading,
         companions=list(companions.values()),

@@ -34,7 +34,7 @@ class _Reader:
         self.index = Index()
         self._options = options
         self._places = Places(options)
-        self._recorder = Recorder(IMPORTER.name)
+        self._recorder = Recorder(IMPORTER)
 
     def outcomes(self, file: UpstreamFile, kind: Kind) -> Outcomes:
         if kind == "definition":
@@ -52,18 +52,17 @@ class _Reader:
 
     def _definition(self, record: Record) -> None:
         definition = Definition(record, record.json.python_value())
-        self._place(_dialect_of(definition), record.file)
-        definition.add_operation(self._recorder)
+        self._settled(definition, _dialect_of(definition)).add_operation(self._recorder)
 
     def _solution(self, record: Record) -> None:
         solution = Solution(record)
-        definition = self.index.definition(solution.definition, record.file)
-        self._place(solution.dialect, definition.record.file)
+        definition = self._settled(self.index.definition(solution.definition, record.file), solution.dialect)
         solution.add(self._recorder, definition, self._place(solution.dialect, record.file), self._options)
 
     def _entry(self, definition: Definition, record: Record) -> None:
         self._place(SOL, record.file)
-        definition.add_case(self._recorder, record, check_entry(record.json.python_value()))
+        definition = self._settled(definition, SOL)
+        definition.add_case(self._recorder, record, check_entry(record.json.python_value()), own=definition.own)
 
     def _trace(self, fell_back: bool, record: Record) -> None:
         trace = check_trace(record.json.python_value())
@@ -72,16 +71,28 @@ class _Reader:
         solution = self.index.solution(definition.name, name, record.file) if name else None
         dialect = solution.dialect if solution else _dialect_of(definition)
         published = self._place(dialect, record.file) is not None
-        self._place(dialect, definition.record.file)
+        definition = self._settled(definition, dialect, published)
         if name and trace.get("evaluation"):
             listed = self.index.listed(definition, trace["workload"].get("uuid"))
             place = self._place(dialect, solution.record.file) if solution else None
-            joined = Joined(dialect, definition, solution, listed, place, published, fell_back)
+            entry_published = published or (listed and self._place(dialect, listed[0].file))
+            parts = {
+                "definition": definition.own,
+                "workload": not entry_published,
+                "timer": fell_back and not published,
+            }
+            own = [part for part, is_own in parts.items() if is_own]
+            joined = Joined(dialect, definition, solution, listed, place, published, fell_back, own)
             add_run(self._recorder, record, trace, joined, self._options)
         else:
-            definition.add_case(self._recorder, record, trace["workload"])
+            definition.add_case(self._recorder, record, trace["workload"], own=definition.own)
             if name or trace.get("evaluation"):
                 self._recorder.note(Skipped("traces that lack a solution or an evaluation"))
+
+    def _settled(self, definition: Definition, dialect: Dialect, published: bool = False) -> Definition:
+        """As a user's own, unless it is a published one or a copy of one."""
+        places = (self._place(each, definition.record.file) for each in (dialect, *DIALECTS.values()))
+        return definition if any(places) or published or definition.is_known else definition.as_own
 
     def _place(self, dialect: Dialect, file: UpstreamFile) -> Place | None:
         return self._places.find(file, dialect.upstream)
@@ -93,19 +104,21 @@ def _dialect_of(definition: Definition) -> Dialect:
 
 
 def _again(file: UpstreamFile, origin: Origin, companions: Sequence[UpstreamFile], options: ImportOptions) -> Outcomes:
-    reading, recorder = origin.reading or {}, Recorder(IMPORTER.name, origin.locator)
+    reading, recorder = origin.reading or {}, Recorder(IMPORTER, origin.locator)
     others = {kind_of(companion): companion for companion in companions[1:]}
     solution = Solution(whole(others["solution"])) if "solution" in others else None
     entries = entries_in(others["workloads"]) if "workloads" in others else {}
-    place = Place(*reading["place"]) if "place" in reading else None
+    place, own = Place(*reading["place"]) if "place" in reading else None, reading.get("own", ())
 
     def read(record: Record) -> None:
         trace = check_trace(record.json.python_value())
         listed = entries.get(trace["workload"].get("uuid"))
-        joined = Joined(DIALECTS[reading["dialect"]], definition_in(companions[0]), solution, listed, place)
+        definition = definition_in(companions[0])
+        definition = definition.as_own if "definition" in own else definition
+        joined = Joined(DIALECTS[reading["dialect"]], definition, solution, listed, place, own=own)
         add_run(recorder, record, trace, joined, options)
 
     return recorder.each(records_of(file), read)
 
 
-IMPORTER = SetImporter("trace-set", "1", _claim, _again)
+IMPORTER = SetImporter("trace-set", "2", _claim, _again)

@@ -5,11 +5,11 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict
 
-from graph_api.importers.native.conversions import present
+from graph_api.importers.native.conversions import language_of, present
 from graph_api.importers.native.places import Place
 from graph_api.importers.native.recording import Record, Recorder, Spec, publishable
 from graph_api.importers.native.traces.definitions import Definition
-from graph_api.importers.native.traces.dialects import FLASHINFER, SOL, language_of, support
+from graph_api.importers.native.traces.dialects import FLASHINFER, SOL, support
 from graph_api.importers.options import ImportOptions
 from graph_api.manifests.canonical import digest_of, digest_of_bytes
 from graph_api.manifests.fields import Text200

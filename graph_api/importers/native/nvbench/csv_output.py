@@ -1,0 +1,130 @@
+"""nvbench's CSV. Its columns stand in the order in which some state first had them, and their names repeat."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+
+from graph_api.errors import ExpectedError
+from graph_api.importers.files import UpstreamFile
+from graph_api.importers.importer import FileImporter, Outcomes
+from graph_api.importers.native.conversions import hardware_of
+from graph_api.importers.native.nvbench.states import SOURCE, State, outcomes_of
+from graph_api.importers.native.recording import Record, Recorder
+from graph_api.importers.native.results import Results, check_variant_axes
+from graph_api.importers.native.tables.cells import cell_value, has_header, header_mark, is_missing, row_records
+from graph_api.importers.options import ImportOptions
+from graph_api.importers.outcomes import Skipped
+from graph_api.importers.syntax.csv_rows import Table, folded
+from graph_api.ledger.facts import Origin
+from graph_api.manifests.validation import shown
+
+_COLUMNS = ("Benchmark", "Device", "Device Name", "Skipped")
+_MARK = header_mark(*_COLUMNS[:3])
+_SUMMARY = re.compile(
+    r".*_\((?:pow2|sec|bytes|\w+/sec)\)|samples|noise|batch|(?:rel_)?iqr|bwutil|hbwpeak|(?:load|store)eff|l[12]hitrate"
+    r"|clock_(?:rate|scaling)"
+)
+_TAGS = {
+    "gpu_time_(sec)": "cold/time/gpu/mean",
+    "min_gpu_time_(sec)": "cold/time/gpu/min",
+    "max_gpu_time_(sec)": "cold/time/gpu/max",
+    "median_gpu_time_(sec)": "cold/time/gpu/median",
+    "elem/s_(elem/sec)": "cold/bw/item_rate",
+    "globalmem_bw_(bytes/sec)": "cold/bw/global/bytes_per_second",
+    "batch_gpu_(sec)": "batch/time/gpu/mean",
+}
+_UNNAMED = ("base", "bench", "benchmark")  # every program of CCCL's calls its benchmark `base`
+
+
+def _read(file: UpstreamFile, options: ImportOptions, only: str | None = None, stem: str | None = None) -> Outcomes:
+    options.require("nvbench does not record when it ran.", "observed_at")
+    table = Table(file, _COLUMNS, options.decimal_mark, mark=_MARK)
+    results = Results(Recorder(IMPORTER, only), SOURCE, "nvbench", options)
+    reader = _Reader(results, table, stem or re.sub(r"(?i)\.csv(\.\w+)?$", "", PurePosixPath(file.name).name))
+    yield from results.recorder.each(reader.states(file), reader.read)
+
+
+def _again(file: UpstreamFile, origin: Origin, companions: Sequence[UpstreamFile], options: ImportOptions) -> Outcomes:
+    return _read(file, options, origin.locator, (origin.reading or {}).get("name"))
+
+
+class _Reader:
+    def __init__(self, results: Results, table: Table, stem: str) -> None:
+        self._results, self._table, self._stem = results, table, stem
+        self._names = [folded(name) for name in table.names]
+        start, skipped = table.index["Device Name"] + 1, table.index["Skipped"]
+        # The first benchmark's axes stand before `Skipped`, so whatever it fills after that is a summary.
+        first = next(table.rows(), None)
+        self._axes = [
+            index
+            for index, name in enumerate(self._names)
+            if index >= start and index != skipped and name and not name.endswith("(pow2)")
+            if index < skipped or not (_SUMMARY.fullmatch(name) or (first and first.cell(index)))
+        ]
+        self._summaries = [index for index in range(skipped + 1, len(self._names)) if index not in self._axes]
+        table.numeric = self._summaries
+        check_variant_axes(results.options, (table.names[index] for index in self._axes))
+        self._ordinal = 0
+
+    def states(self, file: UpstreamFile) -> Iterator[Record]:
+        seen: Counter[tuple[str, ...]] = Counter()
+        for record in row_records(file, self._table):
+            key = tuple(map(record.row.cell, (*self._table.index.values(), *self._axes)))
+            seen[key] += 1
+            self._ordinal = seen[key]
+            yield record
+
+    def read(self, record: Record) -> None:
+        table, row, results = self._table, record.row, self._results
+        cells = table.cells(row)
+        if len(row.cells) != len(table.names):  # nvbench quotes nothing, so a comma in a type's name shifts the row
+            message = f"Expected {len(table.names)} cells as in the header, found {len(row.cells)}. Use --json."
+            raise ExpectedError("ROW_INVALID", message)
+        skipped = cells["Skipped"].lower() != "no"
+        if not (outcomes := {} if skipped else outcomes_of(self._numbers(row.cells))):
+            results.recorder.note(
+                Skipped(f"nvbench states {'that the benchmark skipped' if skipped else 'with no timing'}")
+            )
+            return
+        axes = {table.names[index]: row.cells[index] for index in self._axes if row.cells[index]}
+        program = self._stem if cells["Benchmark"] in _UNNAMED else ""
+        state = State(
+            program=program,
+            benchmark=cells["Benchmark"],
+            device=cells["Device"],
+            axes={name: cell_value(table, axes, name) for name in axes},
+            ordinal=self._ordinal,
+            hardware=hardware_of(cells["Device Name"] or results.options.gpu or ""),
+            harness={"name": "nvbench"},
+            reading={"name": program},
+        )
+        for result in state.results(outcomes):
+            results.add(record, result)
+
+    def _numbers(self, cells: list[str]) -> dict[str, float | None]:
+        """By the tags of the JSON. `Noise` belongs to the time before it, and `Samples` to the times after it."""
+        filled = [(self._names[index], cells[index]) for index in self._summaries if cells[index]]
+        tags = _TAGS
+        if not any(name == "gpu_time_(sec)" for name, _ in filled):
+            tags = {name.replace("gpu_time", "cpu_time"): tag.replace("cold", "cpu_only") for name, tag in tags.items()}
+            tags = {name: tag.replace("cpu_only/time/gpu", "cpu_only/time/cpu") for name, tag in tags.items()}
+        texts, samples, last = {}, None, ""
+        for name, text in filled:
+            if name == "samples":
+                samples = text
+            elif name == "noise" and last.endswith("/mean"):
+                texts[last.removesuffix("mean") + "stdev/relative"] = text
+            if last := tags.get(name, ""):
+                texts[last] = text
+            if last.endswith("/mean") and samples:
+                texts[last.partition("/")[0] + "/sample_size"], samples = samples, None
+        return {f"nv/{tag}": self._number(text, tag) for tag, text in texts.items()}
+
+    def _number(self, text: str, tag: str) -> float | None:
+        if (number := self._table.number(text, tag)) is None and not is_missing(text):
+            raise ExpectedError("VALUE_INVALID", f"Expected a number, found {shown(text)}.", [tag])
+        return number
+
+
+IMPORTER = FileImporter("nvbench-csv", "1", lambda file, head: has_header(file, head, _MARK), _read, again=_again)

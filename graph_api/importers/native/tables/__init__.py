@@ -1,0 +1,1 @@
+"""Tables that no tool has given a meaning, and what the readers of all tables share."""

@@ -18,7 +18,7 @@ _SHOWN_CHARACTERS = 10_000  # of a record, in the tree
 
 _TRACE = """query($ref: String!, $after: String) { run(ref: $ref) {
   digest title status observedAt rank exclusions logIndex
-  primary { metric statistic unit value }
+  primary { metric statistic unit displayUnit value }
   comparisonGroup { key }
   implementation { digest title revision license project { name } }
   workload { digest title }
@@ -121,7 +121,9 @@ def _said(label: str, value: object, *branches: _Branch | None) -> _Branch | Non
 
 def _run(run: dict[str, Any]) -> _Branch:
     primary, code = run["primary"], run["implementation"]
-    measured = primary and f"{primary['metric']} {primary['statistic']} {primary['value']:,.15g} {primary['unit']}"
+    measured = (
+        primary and f"{primary['metric']} {primary['statistic']} {primary['value']:,.15g} {primary['displayUnit']}"
+    )
     rank = f"rank {run['rank']}" if run["rank"] else f"unranked ({', '.join(run['exclusions'])})"
     return _Branch(
         f"Run {run['digest']}",

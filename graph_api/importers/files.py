@@ -56,14 +56,8 @@ class UpstreamFile:
         cls, path: Path, name: str | None = None, *, url: str | None = None, commit: str | None = None
     ) -> Self:
         status = path.stat()
-
-        def open_unchanged() -> BinaryIO:
-            now = path.stat()
-            if (now.st_size, now.st_mtime_ns) != (status.st_size, status.st_mtime_ns):
-                raise ExpectedError("FILE_CHANGED", "The file changed while it was being read. Import it again.")
-            return path.open("rb")
-
-        return cls(open_unchanged, name=name or path.name, size=status.st_size, path=path, url=url, commit=commit)
+        opener = partial(_open_unchanged, path, status.st_size, status.st_mtime_ns)  # a closure could not be pickled
+        return cls(opener, name=name or path.name, size=status.st_size, path=path, url=url, commit=commit)
 
     @classmethod
     def from_stream(
@@ -79,7 +73,13 @@ class UpstreamFile:
         except BaseException:
             shutil.rmtree(folder)
             raise
-        file = cls(lambda: spool.open("rb"), name=name, size=size, url=url, commit=commit)
+        file = cls(
+            partial(_open_unchanged, spool, size, spool.stat().st_mtime_ns),
+            name=name,
+            size=size,
+            url=url,
+            commit=commit,
+        )
         weakref.finalize(file, shutil.rmtree, folder, ignore_errors=True)
         return file
 
@@ -155,6 +155,13 @@ class UpstreamFile:
             except (EOFError, UnicodeError, gzip.BadGzipFile, zlib.error, zstandard.ZstdError) as error:
                 message = f"The {self.compression} data is damaged or cut short ({error}). Fetch the file again."
                 raise ExpectedError("FILE_DAMAGED", message) from None
+
+
+def _open_unchanged(path: Path, size: int, changed_ns: int) -> BinaryIO:
+    now = path.stat()
+    if (now.st_size, now.st_mtime_ns) != (size, changed_ns):
+        raise ExpectedError("FILE_CHANGED", "The file changed while it was being read. Import it again.")
+    return path.open("rb")
 
 
 def _plain_chunks(stream: BinaryIO | gzip.GzipFile) -> Iterator[bytes]:

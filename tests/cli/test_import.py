@@ -1,6 +1,7 @@
 import dataclasses
 import io
 import json
+import shlex
 import subprocess
 import sys
 
@@ -117,3 +118,17 @@ async def test_an_interrupted_import_is_finished_by_running_it_again(api, cli, t
         "query($ref: String!) { run(ref: $ref) { rank origins { locator } } }", {"ref": runs[-1].digest}
     )
     assert last["run"] == {"rank": 100, "origins": [{"locator": "105"}]}
+
+
+async def test_a_table_is_loaded_by_the_command_that_its_refusal_proposes(api, cli, tmp_path):
+    file = tmp_path / "scale.csv"
+    file.write_text("n,Slow (GB/s),Fast (GB/s)\n1024,300.5,900.5\n", "utf-16")
+    proposed = (await cli("import", file, "--gpu", "T4", status=1)).stdout.splitlines()[1]
+    await cli(*shlex.split(proposed)[1:])
+    query = "{ runs { nodes { rank implementation { name } primary { unit displayUnit } } } }"
+    runs = (await api.data(query))["runs"]["nodes"]
+    assert {run["implementation"]["name"]: run["rank"] for run in runs} == {"Fast": 1, "Slow": 2}
+    assert runs[0]["primary"] == {"unit": "gb_s", "displayUnit": "GB/s"}
+    traced = (await cli("trace", "scale/fast/n=1024", "--verify")).stdout
+    assert "900.5 GB/s" in traced
+    assert "1024,300.5,900.5" in traced

@@ -1,5 +1,6 @@
 """Reads files as the import command does, and sorts the outcomes for a test to look at."""
 
+import json
 from collections import Counter
 from importlib.resources import files
 from pathlib import Path
@@ -10,6 +11,7 @@ from graph_api.importers.reading import ImportOptions, read_all
 from graph_api.importers.rereading import companions_of, read_again
 from graph_api.ledger.facts import ManifestFact, SnapshotFact, SourceFact
 from graph_api.ledger.leaves import body_of, leaf_of, read_leaf
+from graph_api.policy.names import implementation_name
 
 RUN_PAGES = Path(str(files("graph_api.importers") / "run_pages"))
 
@@ -47,6 +49,15 @@ class Outcomes(list):
 
     def specs(self, kind="BenchmarkRun"):
         return [fact.manifest.spec for fact in self.manifests(kind)]
+
+    def titles(self, kind="BenchmarkRun"):
+        return [fact.manifest.metadata["title"] for fact in self.manifests(kind)]
+
+    @property
+    def names(self):
+        return [
+            implementation_name(json.loads(fact.manifest.text)) for fact in self.manifests("ImplementationRevision")
+        ]
 
     def source_of(self, run):
         return next(source for source in self.of(SourceFact) if source.slug == run.origin.source)

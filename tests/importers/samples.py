@@ -4,6 +4,8 @@ import json
 import os
 import subprocess
 
+from tests.importers import tool_samples as tools
+
 WHEN = "2026-08-01T12:00:00.000Z"
 
 PROBLEM = """import torch
@@ -142,13 +144,23 @@ TABLE_OPTIONS = {
 
 FORMATS = {  # the files, and the options that they need
     "kernelbench-baselines": (KERNELBENCH, {"observed_at": WHEN, "precision": "bf16"}),
-    "kernelbench-evaluations": (EVALUATIONS, {"observed_at": WHEN}),
+    "kernelbench-evaluations": (
+        EVALUATIONS | {"runs/try/generation_config.yaml": "precision: fp32\n"},
+        {"observed_at": WHEN},
+    ),
     "flashinfer": (FLASHINFER, {"harness_version": "0.2"}),
     "sol-local": (SOL_LOCAL, {}),
     "sol-leaderboard": (leaderboard(submission(1), submission(2, is_disqualified=True)), {}),
     "nvbench": (nvbench(state(), state(), state("F16")), {"observed_at": WHEN, "variant_axis": ("Block",)}),
     "liger": ({"data.csv": LIGER}, {}),
     "table": ({"add.csv": TABLE}, TABLE_OPTIONS),
+    "long-table": ({"add.csv": tools.LONG_TABLE}, tools.LONG_OPTIONS),
+    "cutlass": ({"out.gemm.csv": tools.CUTLASS}, {"gpu": "H100", "observed_at": WHEN}),
+    "ncu-details": ({"out.log": tools.NCU_DETAILS}, {"gpu": "H100", "observed_at": WHEN}),
+    "ncu-raw": ({"out.csv": tools.NCU_RAW}, {"observed_at": WHEN}),
+    "nvbench-csv": ({"out.csv": tools.NVBENCH_CSV}, {"observed_at": WHEN}),
+    "google-benchmark": (tools.google_benchmark(tools.repetition(), tools.repetition(time=3.0)), {"gpu": "H100"}),
+    "pytest-benchmark": (tools.pytest_benchmark(tools.benchmarked()), {"gpu": "H100"}),
 }
 
 

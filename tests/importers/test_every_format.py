@@ -2,6 +2,7 @@ import copy
 import gzip
 import io
 import json
+import pickle
 import random
 from dataclasses import fields, replace
 
@@ -10,7 +11,7 @@ import pytest
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
 from graph_api.importers.options import ImportOptions, flag
-from graph_api.importers.rereading import read_again
+from graph_api.importers.rereading import check_again, read_again
 from graph_api.importers.synthetic import write_catalogue
 from graph_api.ledger.facts import SnapshotFact
 from tests.importers.reading_support import RUN_PAGES, read
@@ -57,7 +58,9 @@ def test_every_run_is_read_again_from_its_snapshots_alone(tmp_path, files, optio
     outcomes = read(write(tmp_path / "given", files), **options)
     assert outcomes.runs
     assert not outcomes.refused
-    assert str(tmp_path) not in outcomes.logged
+    for private in (str(tmp_path), "node7", "/someone"):
+        assert private not in outcomes.logged
+    assert pickle.loads(pickle.dumps(outcomes)).digests() == outcomes.digests()
     for run in outcomes.runs:
         assert run.manifest.digest in outcomes.again(run)
         assert outcomes.source_of(run).name
@@ -88,9 +91,37 @@ def test_an_altered_or_absent_snapshot_is_reported():
         assert caught.value.code == f"SNAPSHOT_{code}"
 
 
+@pytest.mark.parametrize(("version", "code"), [(None, "IMPORTER_CHANGED"), ("2", "DIGEST_MISMATCH")])
+def test_a_run_that_an_earlier_importer_read_differently_is_no_sign_of_tampering(tmp_path, version, code):
+    files, options = FORMATS["nvbench"]
+    outcomes = read(write(tmp_path, files), **options)
+    [snapshot], [file], origin = outcomes.of(SnapshotFact), outcomes.of(UpstreamFile), outcomes.runs[0].origin
+    reading = {key: value for key, value in (origin.reading | {"version": version}).items() if value}
+    origin, snapshots = replace(origin, reading=reading), {snapshot.digest: (snapshot, file)}
+    check_again(outcomes.digests()[0], origin, snapshots)
+    for held, expected in (file, code), (UpstreamFile.from_bytes(b"{}", "x"), "SNAPSHOT_ALTERED"):
+        with pytest.raises(ExpectedError) as caught:
+            check_again("sha256:" + "0" * 64, origin, {snapshot.digest: (snapshot, held)})
+        assert caught.value.code == expected
+
+
+@pytest.mark.long
+def test_a_shared_record_has_one_title_whoever_brings_it(shared_data, export_file):
+    folders = ("liger", "sol-execbench", "flashinfer-bench/golden", "flashinfer-bench/catalogue")
+    titles, tags = {}, {}
+    for fact in read(export_file, RUN_PAGES, *(shared_data / folder for folder in folders)).manifests():
+        if fact.manifest.kind.endswith(("Environment", "Protocol", "Case", "Suite", "Spec")):
+            titles.setdefault(fact.manifest.digest, set()).add(fact.manifest.metadata["title"])
+            tags.setdefault(fact.manifest.metadata["title"], set()).update(fact.tags)
+    assert [each for each in titles.values() if len(each) > 1] == []
+    assert {"NVIDIA H100 PCIe"} in titles.values()
+    assert {"stage-mtp", "stage:mtp", "model:qwen3-next"} <= tags["gdn_mtp_qk4_v8_d128_k_last"]
+
+
 @every_format
-def test_files_saved_on_windows_give_the_same_digests(tmp_path, files, options):
-    saved = {name: b"\xef\xbb\xbf" + bytes_of(name, each).replace(b"\n", b"\r\n") for name, each in files.items()}
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_files_saved_on_windows_give_the_same_digests(tmp_path, files, options, encoding):
+    saved = {name: bytes_of(name, each).decode().replace("\n", "\r\n").encode(encoding) for name, each in files.items()}
     clean = read(write(tmp_path, files), **options).digests()
     outcomes = read(write(tmp_path, saved), **options)
     assert outcomes.digests() == clean
@@ -165,6 +196,8 @@ def test_a_compressed_table_is_limited_by_what_it_unpacks_to():
         {"repository": "https://example.invalid/code"},
         {"precision": "fp8"},
         {"gpu": " "},
+        {"software": ("cuda",)},
+        {"software": ("cuda=12", "CUDA=13")},
         {"project": "/home/someone/code"},
     ],
 )

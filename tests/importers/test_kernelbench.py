@@ -96,3 +96,16 @@ def test_published_timings_are_known_by_their_bytes(shared_data, tmp_path, monke
     assert run.origin.url.endswith(f"/blob/{checkout.UPSTREAM.commit}/{PUBLISHED}#L{line}")
     assert outcomes.source_of(run).license == "MIT"
     assert outcomes.again(run) == [run.manifest.digest]
+
+
+def test_a_precision_that_contradicts_the_runs_own_is_refused(tmp_path):
+    write(tmp_path, EVALUATIONS | {"runs/try/generation_config.yaml": "level: 1\nprecision: 'fp16'\n"})
+    assert read(tmp_path, observed_at=WHEN).specs("WorkloadCase")[0]["tensors"]["x"]["dtype"] == "fp16"
+    [refused] = read(tmp_path, observed_at=WHEN, precision="fp32").refused
+    assert "generation_config.yaml" in refused.message
+
+
+def test_an_entry_without_a_gpu_gets_its_files_only_one_or_asks(tmp_path):
+    assert read(write(tmp_path, KERNELBENCH), observed_at=WHEN).titles("ExecutionEnvironment") == ["Acme Z1"]
+    write(tmp_path, {TIMINGS: {"level1": {"2_ReLU.py": None}}})
+    assert [refused.code for refused in read(tmp_path, observed_at=WHEN).refused] == ["GPU_MISSING"]

@@ -7,7 +7,18 @@ from graph_api.importers.native.traces.dialects import FLASHINFER as DIALECT
 from graph_api.importers.native.traces.dialects import SOL
 from graph_api.ledger.facts import CorrectionFact
 from tests.importers.reading_support import read
-from tests.importers.samples import FLASHINFER, SOL_LOCAL, SOLUTION, commit, git, leaderboard, submission, trace, write
+from tests.importers.samples import (
+    DEFINITION,
+    FLASHINFER,
+    SOL_LOCAL,
+    SOLUTION,
+    commit,
+    git,
+    leaderboard,
+    submission,
+    trace,
+    write,
+)
 
 TRACES = "traces/scale.jsonl"
 
@@ -138,3 +149,18 @@ def test_every_finished_submission_loads_and_only_sound_ones_rank(tmp_path):
     assert [correction.target for correction in outcomes.of(CorrectionFact)] == outcomes.digests()[-1:]
     assert outcomes.skipped["submissions that are 'PENDING'"] == 1
     assert "api/kernels/9" in outcomes.refused[0].message
+
+
+def test_a_copy_of_a_published_definition_is_that_operation_until_its_code_is_edited(shared_data, tmp_path):
+    published = shared_data / "sol-execbench/examples/cuda_cpp/rmsnorm/definition.json"
+    definition = json.loads(published.read_text())
+    assert read(write(tmp_path, {"a.json": definition})).digests("OperationSpec")[0].startswith("sha256:2871390f")
+    edited = definition | {"reference": "def run(hidden_states, weight): return -hidden_states"}
+    assert not read(write(tmp_path, {"a.json": edited})).digests("OperationSpec")[0].startswith("sha256:2871390f")
+
+
+def test_without_reference_code_the_name_tells_operations_apart_and_tags_are_kept(tmp_path):
+    files = {f"{name}.json": DEFINITION | {"name": name, "reference": None, "tags": ["model:z"]} for name in "ab"}
+    outcomes = read(write(tmp_path, files))
+    assert len(set(outcomes.digests("OperationSpec"))) == 2
+    assert outcomes.manifests()[0].tags == ("model:z",)

@@ -14,6 +14,7 @@ from graph_api.importers.files import UpstreamFile
 from graph_api.importers.importer import FileImporter, Outcomes, one_record
 from graph_api.importers.native.conversions import hardware_of, nanoseconds, present
 from graph_api.importers.native.dates import instant
+from graph_api.importers.native.parameters import described
 from graph_api.importers.native.places import own_results
 from graph_api.importers.native.recording import Record, Recorder, Spec
 from graph_api.importers.native.results import Result, Results, check_variant_axes, passed, program_name, protocol_of
@@ -26,6 +27,7 @@ from graph_api.manifests.validation import validator
 
 _SOURCE = own_results("google-benchmark", "Google Benchmark")
 _MARK = re.compile(rb'"(?:num_cpus|mhz_per_cpu|cpu_time)"\s*:')
+_LIST = re.compile(rb'"benchmarks"\s*:\s*\[')
 _PARTS = re.compile(r"(?:<[^<>]*+(?:<[^<>]*+>[^<>]*+)*+>|[^/])++")  # a template's arguments may hold a slash
 _NAMED = re.compile(r"([^:<>{},]+):(?!:)(.+)", re.DOTALL)
 _SIZE = re.compile(r"(-?\d{1,19})([kMG]?)", re.ASCII)  # the first versions wrote 8192 as 8k
@@ -64,7 +66,7 @@ _Entries = list[tuple[str | None, _Entry]]  # each after the name of its aggrega
 
 
 def _recognises(file: UpstreamFile, head: bytes) -> bool:
-    return opens_an_object(head) and b'"benchmarks"' in head and bool(_MARK.search(head))
+    return opens_an_object(head) and bool(_LIST.search(head) and _MARK.search(head))
 
 
 def _read(file: UpstreamFile, options: ImportOptions, only: str | None = None) -> Outcomes:
@@ -155,7 +157,7 @@ def _add(
         benchmark=function,
         parameters=parameters,
         kernel=function,
-        external_id="/".join(filter(None, (program, name))),
+        external_id="/".join(filter(None, (program, function, ",".join(described(parameters))))),
         protocol=protocol_of(harness, timer, "mean", f"google_benchmark_{timer}", timed, method),
         hardware=hardware_of(results.options.gpu or ""),
         outcome=outcome or {},

@@ -125,7 +125,9 @@ def _add(results: Results, table: Table, launch: _Launch, record: Record) -> Non
         program=program,
         benchmark=kernel,
         parameters=sizes,
-        kernel=kernel,
+        title=_without_signature(kernel),
+        kernel=_without_signature(kernel),
+        symbol=kernel,
         external_id=f"{program}/{values['ID']}/{kernel}",
         protocol=_PROTOCOL,
         hardware=_hardware(values, options),
@@ -134,6 +136,14 @@ def _add(results: Results, table: Table, launch: _Launch, record: Record) -> Non
         detail=f"launch {values['ID']}",
     )
     results.add(record, result)
+
+
+def _without_signature(kernel: str) -> str:
+    depth = 0
+    for at in reversed(range(len(kernel)) if kernel.endswith(")") else ()):
+        if not (depth := depth + (kernel[at] == ")") - (kernel[at] == "(")):
+            return kernel[:at].removeprefix("void ") or kernel
+    return kernel.removeprefix("void ")
 
 
 def _size(text: str) -> int | str:

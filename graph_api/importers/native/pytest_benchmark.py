@@ -30,6 +30,7 @@ from graph_api.manifests.validation import validator
 _SOURCE = own_results("pytest-benchmark", "pytest-benchmark")
 _MARK = re.compile(rb'"(?:machine_info|commit_info|stddev_outliers)"\s*:')
 _ADDRESS = re.compile(rb" at 0x[0-9a-fA-F]+")  # in an object's `repr`; it changes with every run
+_WRAPPED = re.compile(rb'(?<!\\)"UNSERIALIZABLE\[((?:[^"\\]|\\.)*)\]"')
 _STATISTICS = {"median": "median", "mean": "mean", "min": "minimum", "max": "maximum"}
 
 
@@ -94,7 +95,7 @@ def _add(results: Results, head: _Head, time: str | None, record: Record) -> Non
     module, _, function = test.partition("::") if "::" in test else ("", "", test)
     module = publishable(module) or program_name(module)
     written = orjson.dumps(given.get("params") or {})
-    parameters = orjson.loads(_ADDRESS.sub(b"", written).replace(b"UNSERIALIZABLE[", b"["))
+    parameters = orjson.loads(_ADDRESS.sub(b"", _WRAPPED.sub(rb'"\1"', written)))
     # Where the values do not tell the cases apart, as two objects or lambdas may not, pytest's id for them does.
     if case and (not parameters or re.search(rb"(?:object|<lambda>) at 0x|\.\.\.", written)):
         parameters["case"] = case.removesuffix("]")

@@ -28,6 +28,7 @@ class Result:
     protocol: Spec
     hardware: Spec
     outcome: Spec  # the run's status, timing, measurements and correctness
+    title: str | None = None  # a shorter form of `benchmark`
     program: str = ""  # keeps apart benchmarks of one name
     symbol: str | None = None  # all that tells the implementation from others, if `kernel` does not
     build: str | None = None  # shown after the name, such as a tiling
@@ -56,7 +57,8 @@ class Results:
         parameters = {name: value for name, value in result.parameters.items() if name not in options.variant_axis}
         program, operation = "" if options.operation else result.program, options.operation or result.benchmark
         scope = "/".join(dict.fromkeys(filter(None, (options.project, program)))) or self.tool
-        title = SEPARATOR.join(filter(None, (operation, program)))
+        short = options.operation or result.title or operation
+        title = SEPARATOR.join(filter(None, (shortened(short, 100), program)))
         problem = add_problem(recorder, record, scope, operation, parameters, title)
         name = " ".join([result.kernel, *readable(variant)])
         symbol = " ".join([result.symbol or result.kernel, *described(variant)])
@@ -86,7 +88,7 @@ class Results:
             **({} if result.verified else {"correctness": {"comparator": "not_verified"}}),
         }
         caveat = None if result.verified else "not verified"
-        parts = [None if operation in name else operation, shortened(name, 100), caveat, result.detail]
+        parts = [None if short in name else short, shortened(name, 100), caveat, result.detail]
         recorder.run(
             run,
             record,

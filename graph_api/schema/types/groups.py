@@ -5,10 +5,11 @@ from enum import Enum
 
 import strawberry
 
+from graph_api.policy.names import unit_as_written
 from graph_api.schema.connections import PAGE_ARGUMENTS, page_at, window
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Resolver, Step, Values
-from graph_api.schema.fields import Arguments, batch, field, link, stored
+from graph_api.schema.fields import Arguments, batch, derived, field, link, stored
 from graph_api.schema.loading import listed, load, shape_of
 from graph_api.schema.scalars import Digest
 from graph_api.schema.types import names
@@ -96,6 +97,9 @@ class ComparisonGroup(Node):
     metric: str | None = stored("metric", "What its runs measure. Null for the runs that measured nothing.")
     statistic: str | None = stored("statistic", "The statistic that they are ranked by.")
     unit: str | None = stored("unit", "Its unit. Times and sizes rank lowest first, rates highest first.")
+    display_unit: str | None = derived(
+        lambda group: group["unit"] and unit_as_written(group["unit"]), "Its unit as people write it.", needs=["unit"]
+    )
     workload: names.Workload = link(graph.GROUP_WORKLOAD, "What its runs ran on.")
     protocol: Protocol = link(graph.GROUP_PROTOCOL, "How they were measured.")
     environment: Environment = link(graph.GROUP_ENVIRONMENT, "Where they ran.")

@@ -22,7 +22,7 @@ from graph_api.manifests.validation import shown
 _COLUMNS = ("Benchmark", "Device", "Device Name", "Skipped")
 _MARK = header_mark(*_COLUMNS[:3])
 _SUMMARY = re.compile(
-    r".*_\((?:pow2|sec|bytes|\w+/sec)\)|samples|noise|batch|(?:rel_)?iqr|bwutil|hbwpeak|(?:load|store)eff|l[12]hitrate"
+    r".*_\((?:sec|bytes|\w+/sec)\)|(?:rel_)?iqr|bw(?:util|peak)|hbwpeak|(?:load|store)eff|l[12]hitrate"
     r"|clock_(?:rate|scaling)"
 )
 _TAGS = {
@@ -33,6 +33,11 @@ _TAGS = {
     "elem/s_(elem/sec)": "cold/bw/item_rate",
     "globalmem_bw_(bytes/sec)": "cold/bw/global/bytes_per_second",
     "batch_gpu_(sec)": "batch/time/gpu/mean",
+}
+_HOST_TAGS = {
+    name.replace("gpu", "cpu"): tag.replace("cold", "cpu_only").replace("gpu", "cpu")
+    for name, tag in _TAGS.items()
+    if tag.startswith("cold")
 }
 _UNNAMED = ("base", "bench", "benchmark")  # every program of CCCL's calls its benchmark `base`
 
@@ -60,12 +65,18 @@ class _Reader:
             index
             for index, name in enumerate(self._names)
             if index >= start and index != skipped and name and not name.endswith("(pow2)")
-            if index < skipped or not (_SUMMARY.fullmatch(name) or (first and first.cell(index)))
+            if index < skipped or not (self._is_summary(index) or (first and first.cell(index)))
         ]
         self._summaries = [index for index in range(skipped + 1, len(self._names)) if index not in self._axes]
         table.numeric = self._summaries
         check_variant_axes(results.options, (table.names[index] for index in self._axes))
         self._ordinal = 0
+
+    def _is_summary(self, index: int) -> bool:
+        """An axis too may be called `Samples`, `Noise` or `Batch`, but does not stand beside a time."""
+        before, name, after = [*self._names, ""][index - 1 : index + 2]
+        beside = {"samples": after, "noise": before, "batch": before if before.startswith("batch") else ""}
+        return bool(_SUMMARY.fullmatch(name)) or beside.get(name, "").endswith("(sec)")
 
     def states(self, file: UpstreamFile) -> Iterator[Record]:
         seen: Counter[tuple[str, ...]] = Counter()
@@ -105,16 +116,15 @@ class _Reader:
     def _numbers(self, cells: list[str]) -> dict[str, float | None]:
         """By the tags of the JSON. `Noise` belongs to the time before it, and `Samples` to the times after it."""
         filled = [(self._names[index], cells[index]) for index in self._summaries if cells[index]]
-        tags = _TAGS
-        if not any(name == "gpu_time_(sec)" for name, _ in filled):
-            tags = {name.replace("gpu_time", "cpu_time"): tag.replace("cold", "cpu_only") for name, tag in tags.items()}
-            tags = {name: tag.replace("cpu_only/time/gpu", "cpu_only/time/cpu") for name, tag in tags.items()}
+        tags = _TAGS if any(name in _TAGS and "gpu" in name for name, _ in filled) else _HOST_TAGS
         texts, samples, last = {}, None, ""
         for name, text in filled:
             if name == "samples":
                 samples = text
             elif name == "noise" and last.endswith("/mean"):
                 texts[last.removesuffix("mean") + "stdev/relative"] = text
+            elif name == "batch":  # until 2022
+                texts["batch/sample_size"] = text
             if last := tags.get(name, ""):
                 texts[last] = text
             if last.endswith("/mean") and samples:

@@ -12,7 +12,7 @@ from graph_api.policy.measurement import direction
 _SYNONYMS = {
     spelling: short + "s"
     for short, long in {"": "", "m": "milli", "u": "micro", "n": "nano"}.items()
-    for spelling in (f"{short}sec", f"{long}second")
+    for spelling in (f"{short}sec", f"{short}second", f"{long}second")
 }
 _BITS = re.compile(r"[KMGT]i?b(?:ps|/|_|$)")  # in lower case it would pass for bytes, and be ranked with them
 _BRACKETS = re.compile(r"(.*?)\s*(?:\(((?:[^()]|\([^()]*\))*)\)|\[([^\[\]]*)\])", re.DOTALL)

@@ -1,6 +1,6 @@
 // Values as text.
 
-const NANOSECONDS_IN = new Map(Object.entries({ s: 1e9, ms: 1e6, us: 1e3, ns: 1 }));
+const NANOSECONDS_IN = new Map(Object.entries({ s: 1e9, ms: 1e6, µs: 1e3, ns: 1 }));
 
 export const count = (value) => value.toLocaleString("en-US");
 
@@ -13,7 +13,7 @@ export function scaled(value, unit, { like = value, digits } = {}) {
   const given = NANOSECONDS_IN.get(unit);
   if (!given) return [number(value, digits), unit];
   const [name, size] = [...NANOSECONDS_IN].find(([, size]) => Math.abs(like) * given >= size) ?? ["ns", 1];
-  return [number((value * given) / size, digits), name.replace("u", "µ")];
+  return [number((value * given) / size, digits), name];
 }
 
 export const quantity = (measurement, digits) =>

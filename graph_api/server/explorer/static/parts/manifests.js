@@ -31,6 +31,9 @@ const labelOf = (parent, name) => words(FIELDS_THAT_NEED_THEIR_PARENT.has(name) 
 
 export function workloadRows({ manifest }) {
   const { axes = {}, tensors = {}, scalars = {}, cases, aggregation, correctness } = manifest?.spec ?? {};
+  // Text reaches a digest as a hash, and is kept in a label.
+  const scalarText = (name, { dtype, value }) =>
+    dtype === "hashed" ? (manifest.metadata.labels?.[name] ?? "text that is not public") : `${dtype} ${value}`;
   const sizes = (each) =>
     Object.entries(each)
       .map(([name, size]) => `${name} = ${size}`)
@@ -38,7 +41,7 @@ export function workloadRows({ manifest }) {
   return [
     ...Object.entries(axes).map(([name, size]) => [mono(name), shown(size)]),
     ...Object.entries(tensors).map(([name, { dtype, shape }]) => [mono(name), mono(`${dtype} [${shape.join(", ")}]`)]),
-    ...Object.entries(scalars).map(([name, { dtype, value }]) => [mono(name), mono(`${dtype} ${value}`)]),
+    ...Object.entries(scalars).map(([name, scalar]) => [mono(name), mono(scalarText(name, scalar))]),
     [
       "Cases",
       cases &&

@@ -37,6 +37,7 @@ class Settings(BaseSettings):
 
     allowed_hosts: str = ""  # comma-separated, as is the next
     allowed_origins: str = ""
+    witnesses: str = ""  # each as `KEY URL`
     private_reads: bool = False
     access_log: bool = False
     plan_pages: bool = True

@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from graph_api.cli.client import Client, client_options, with_client
+from graph_api.cli.client import Target, target_options
 from graph_api.cli.key import KEY_FILE, read_key
 from graph_api.cli.terminal import one_line
-from graph_api.errors import ExpectedError
+from graph_api.client.api import Api
 from graph_api.policy.standing import KINDS, RESPONSES
 from graph_api.times import time_of
 
@@ -23,7 +23,7 @@ from graph_api.times import time_of
 @click.option("--observed-ns", type=int, help="The time that you measured, in nanoseconds.")
 @click.option("--environment", metavar="DIGEST", help="The digest of the environment that you measured in.")
 @click.option("--evidence-url", metavar="URL", help="An https link to your evidence. It is public for ever.")
-@client_options
+@target_options(token_required=True)
 def command(
     subject: str,
     kind: str,
@@ -33,8 +33,7 @@ def command(
     observed_ns: int | None,
     environment: str | None,
     evidence_url: str | None,
-    url: str | None,
-    token: str,
+    target: Target,
 ) -> None:
     """Sign a statement, send it, and print its digest.
 
@@ -54,18 +53,11 @@ def command(
         "textHash": salted_hash(text, salt) if text else None,
     }
 
-    async def work(client: Client) -> Any:
-        signer, audience = await client.identity()
-        digest = await _digest_of(client, "attestation" if kind in RESPONSES else "run", subject)
+    async def work(api: Api) -> Any:
+        signer, audience = await api.identity()
+        digest = (await api.one("attestation" if kind in RESPONSES else "run", subject))["digest"]
         envelope = sign_attestation(digest, predicate | {"signer": signer, "audience": audience}, private_key)
         given = {"envelope": envelope} | ({"text": text, "salt": salt} if text else {})
-        return await client.mutate("attestSigned", "AttestSignedInput", "attestation { digest }", **given)
+        return await api.mutate("attestSigned", "AttestSignedInput", "attestation { digest }", **given)
 
-    click.echo(one_line(with_client(url, token, work)["digest"]))
-
-
-async def _digest_of(client: Client, root: str, ref: str) -> str:
-    found = (await client.ask(f"query($ref: String!) {{ {root}(ref: $ref) {{ digest }} }}", ref=ref))[root]
-    if found is None:
-        raise ExpectedError("NOT_FOUND", f"No {root} matches {ref!r}.")
-    return str(found["digest"])
+    click.echo(one_line(target.run(work)["digest"]))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from graph_api.cli.session import with_store
+from graph_api.cli.client import Target, target_options
 from graph_api.cli.terminal import one_line, printable
 
 
@@ -18,15 +18,17 @@ from graph_api.cli.terminal import one_line, printable
     default="bundle",
     help="A bundle has proofs, for `verify`. The others give the same lineage as W3C PROV or as a diagram.",
 )
-def command(ref: str, output: Path, form: str) -> None:
+@target_options()
+def command(ref: str, output: Path, form: str, target: Target) -> None:
     """Write a run's evidence to one file.
 
     REF is a digest, its first 8 or more hex digits, a KernelIndex run id or a permalink.
     """
     from graph_api.atomic import replacing
-    from graph_api.services.exports.bundling import export_run
 
-    text = with_store(lambda store: export_run(store, ref, form))
+    lineage = f"lineage(format: {form.upper().replace('-', '_')}, allAttestations: true)"
+    selection = f"text: {'bundle' if form == 'bundle' else lineage}"
+    text = target.run(lambda api: api.one("run", ref, selection), as_operator=True)["text"]
     if output == Path("-"):
         click.echo(printable(text), nl=False)
         return

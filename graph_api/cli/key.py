@@ -6,17 +6,19 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from graph_api.cli.client import Client, client_options, with_client
+from graph_api.cli.client import Target, target_options
 from graph_api.cli.terminal import one_line
 from graph_api.errors import ExpectedError
 
 if TYPE_CHECKING:
     from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
+    from graph_api.client.api import Api
+
 KEY_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 _KEYS = """query($after: String) { viewer { actor { keys(first: 500, after: $after) {
-  nodes { digest createdAt retiredAt compromisedSince } pageInfo { endCursor } } } } }"""
+  nodes { digest createdAt retiredAt compromisedSince } pageInfo { hasNextPage endCursor } } } } }"""
 
 
 def read_key(file: Path) -> "Ed25519PrivateKey":
@@ -48,59 +50,57 @@ def create(file: Path) -> None:
 
 @command.command()
 @click.argument("file", type=KEY_FILE)
-@client_options
-def register(file: Path, url: str | None, token: str) -> None:
+@target_options(token_required=True)
+def register(file: Path, target: Target) -> None:
     """Register the public half of the key in FILE as yours, and print its id."""
     from graph_api.ledger.keys import prove_possession, public_key_pem
 
     key = read_key(file)
 
-    async def work(client: Client) -> Any:
-        signer, origin = await client.identity()
+    async def work(api: "Api") -> Any:
+        signer, origin = await api.identity()
         proof, pem = prove_possession(key, origin=origin, actor=signer), public_key_pem(key.public_key())
-        return await client.mutate("registerKey", "RegisterKeyInput", "key { digest }", publicKey=pem, proof=proof)
+        return await api.mutate("registerKey", "RegisterKeyInput", "key { digest }", publicKey=pem, proof=proof)
 
-    click.echo(one_line(with_client(url, token, work)["digest"]))
+    click.echo(one_line(target.run(work)["digest"]))
 
 
 @command.command("list")
-@client_options
-def list_all(url: str | None, token: str) -> None:
+@target_options(token_required=True)
+def list_all(target: Target) -> None:
     """List the id, time of registration and state of each of your keys, separated by tabs."""
 
-    async def work(client: Client) -> None:
-        after = None
-        while (page := (await client.ask(_KEYS, after=after))["viewer"]["actor"]["keys"])["nodes"]:
-            for key in page["nodes"]:
-                _show(key)
-            after = page["pageInfo"]["endCursor"]
+    async def work(api: "Api") -> None:
+        await api.identity()
+        async for key in api.nodes(_KEYS, "viewer", "actor", "keys"):
+            _show(key)
 
-    with_client(url, token, work)
+    target.run(work)
 
 
 @command.command()
 @click.argument("key")
-@client_options
-def retire(key: str, url: str | None, token: str) -> None:
+@target_options(token_required=True)
+def retire(key: str, target: Target) -> None:
     """End the use of KEY (its file, or its id). What it signed stays valid."""
-    _end(url, token, "retireKey", "RetireKeyInput", key)
+    _end(target, "retireKey", "RetireKeyInput", key)
 
 
 @command.command()
 @click.argument("key")
 @click.option("--since", type=click.IntRange(0), help="The first log position at which not to trust it. By default, 0.")
-@client_options
-def compromised(key: str, since: int | None, url: str | None, token: str) -> None:
+@target_options(token_required=True)
+def compromised(key: str, since: int | None, target: Target) -> None:
     """Declare that someone else may hold KEY (its file, or its id). What it signed is no longer trusted."""
-    _end(url, token, "declareKeyCompromised", "KeyCompromiseInput", key, since=since)
+    _end(target, "declareKeyCompromised", "KeyCompromiseInput", key, since=since)
 
 
-def _end(url: str | None, token: str, mutation: str, takes: str, key: str, **others: Any) -> None:
+def _end(target: Target, mutation: str, takes: str, key: str, **others: Any) -> None:
     from graph_api.ledger.keys import key_id
 
     ref = key_id(read_key(Path(key)).public_key()) if os.path.isfile(key) else key  # noqa: PTH113 (is_file can raise)
     selection = "key { digest createdAt retiredAt compromisedSince }"
-    _show(with_client(url, token, lambda client: client.mutate(mutation, takes, selection, key=ref, **others)))
+    _show(target.run(lambda api: api.mutate(mutation, takes, selection, key=ref, **others)))
 
 
 def _show(key: dict[str, Any]) -> None:

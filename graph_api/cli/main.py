@@ -43,7 +43,7 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except ExpectedError as error:
-            raise click.ClickException(f"{printable(error.message)} [{error.code}]") from None
+            raise click.ClickException(printable(f"{error.message} [{error.code}]")) from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

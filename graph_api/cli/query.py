@@ -2,17 +2,14 @@
 
 import os
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 import orjson
 
-from graph_api.cli.session import with_store
+from graph_api.cli.client import Target, target_options
 from graph_api.cli.terminal import echo_json
 from graph_api.errors import ExpectedError
-
-if TYPE_CHECKING:
-    from graph_api.store.store import Store
 
 
 @click.command("query")
@@ -20,25 +17,27 @@ if TYPE_CHECKING:
 @click.option("--variables", metavar="JSON", default="{}", help="The operation's variables, as one JSON object.")
 @click.option("--operation-name", metavar="NAME", help="Which operation to run, if the text holds several.")
 @click.option("--as-of", metavar="SIZE_OR_TIME", help="Read at this log size or RFC 3339 time.")
-@click.option("--token", envvar="GRAPH_API_TOKEN", show_envvar=True, help="An API token. A mutation needs one.")
-def command(operation: str, variables: str, operation_name: str | None, as_of: str | None, token: str | None) -> None:
-    """Run one GraphQL operation and print the JSON answer. `-` is standard input.
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["json", "csv"], case_sensitive=False),
+    default="json",
+    help="`csv` prints the answer's one list as a table, and follows its pages if the operation takes $after.",
+)
+@target_options()
+def command(
+    operation: str, variables: str, operation_name: str | None, as_of: str | None, form: str, target: Target
+) -> None:
+    """Run one GraphQL operation and print the answer. `-` is standard input.
 
     The exit status is 1 if the answer holds errors, or a mutation's `userErrors`.
     """
     text, given = _text_of(operation), _variables_of(variables)
+    if form == "csv":
+        from graph_api.cli.answer_table import write_table
 
-    async def ask(store: "Store") -> Any:
-        from graph_api.schema.engine import Engine, Request
-
-        caller = None
-        if token:
-            from graph_api.services.tokens import caller_of
-
-            caller = await caller_of(store, token)
-        return orjson.loads((await Engine(store).answer(Request(text, given, operation_name, as_of, caller))).body)
-
-    answer = with_store(ask)
+        return target.run(lambda api: write_table(api, text, given, operation_name, as_of))
+    answer = target.run(lambda api: api.answer(text, given, operation_name, as_of))
     echo_json(answer)
     payloads = [each for each in (answer.get("data") or {}).values() if isinstance(each, dict)]
     sys.exit(1 if "errors" in answer or any(payload.get("userErrors") for payload in payloads) else 0)

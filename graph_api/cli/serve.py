@@ -43,13 +43,14 @@ def _serve(demo: bool, host: str, port: int, workers: int) -> None:
     from graph_api.server.logs import start_logging
     from graph_api.server.metrics import Metrics
     from graph_api.server.sites import Sites
+    from graph_api.server.witnesses import listed_witnesses
     from graph_api.server.workers import listen, run_workers
     from graph_api.server.write_limit import WriteLimit
     from graph_api.settings import read_settings
     from graph_api.store.db.address import bolt_address
 
     settings = demo_settings(read_settings()) if demo else read_settings()
-    sites = Sites(settings, host)
+    sites, witnesses = Sites(settings, host), listed_witnesses(settings.witnesses)
     start_logging()
     with listen(host, port) as listener:
         if not settings.neo4j_uri:
@@ -61,7 +62,9 @@ def _serve(demo: bool, host: str, port: int, workers: int) -> None:
                 body = shlex.quote(json.dumps({"query": DEMO_QUERY}))
                 click.echo(f"\nTry:\n  curl {url}/graphql -H 'Content-Type: application/json' -d {body}\n")
             click.echo(f"Serving {url}/graphql and the explorer at {url}/. Ctrl-C stops it.")
-            shared = Shared(settings, address, sites, Metrics(workers), WriteLimit(settings.writes_per_minute))
+            shared = Shared(
+                settings, address, sites, Metrics(workers), WriteLimit(settings.writes_per_minute), witnesses
+            )
             run_workers(shared, listener, workers)
 
 

@@ -1,28 +1,47 @@
 """`graph-api verify`."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
 from graph_api.cli.terminal import one_line
+from graph_api.times import time_of
 
 if TYPE_CHECKING:
     from graph_api.ledger.bundle import Verified
+    from graph_api.ledger.cosignatures import WitnessKey
     from graph_api.ledger.facts import Fact
+
+
+def _witness_keys(context: click.Context, option: click.Parameter, given: Sequence[str]) -> "list[WitnessKey]":
+    from graph_api.ledger.cosignatures import WitnessKey
+
+    return [WitnessKey.parse(text_or_file(each)) for each in given]
+
+
+witness_option = click.option(
+    "--witness",
+    "witnesses",
+    metavar="KEY",
+    multiple=True,
+    callback=_witness_keys,
+    help="Require this witness's cosignature: its key, or the key's file. Repeat it for each.",
+)
 
 
 @click.command("verify")
 @click.argument("file", type=click.File("rb"))
 @click.option("--log-key", metavar="KEY", required=True, help="The log's verifier key as you pinned it, or its file.")
-def command(file: BinaryIO, log_key: str) -> None:
+@witness_option
+def command(file: BinaryIO, log_key: str, witnesses: "list[WitnessKey]") -> None:
     """Check a bundle, without a database. The exit status is 0 if it holds, and 1 if not."""
     from graph_api.ledger.bundle import MAX_BUNDLE_BYTES, verify_bundle
     from graph_api.ledger.checkpoint import VerifierKey
 
-    verified = verify_bundle(file.read(MAX_BUNDLE_BYTES + 1), VerifierKey.parse(text_or_file(log_key)))
+    verified = verify_bundle(file.read(MAX_BUNDLE_BYTES + 1), VerifierKey.parse(text_or_file(log_key)), witnesses)
     click.echo("\n".join(map(one_line, _lines(verified))))
 
 
@@ -42,6 +61,8 @@ def _lines(verified: "Verified") -> Iterator[str]:
     yield f"These {len(verified.records):,} entries are among the {checkpoint.size:,} of log {checkpoint.origin}:"
     for at, fact, time in verified.records:
         yield f"{at:>10}  {time[:19]}Z  {_described(fact)}"
+    for each in verified.cosignatures:
+        yield f"Cosigned by {each.witness} at {time_of(each.time * 10**6)[:19]}Z."
     for digest in verified.absent:
         yield f"Not in the bundle: {digest}. The log did not hold it, or it was left out."
     yield "This does not prove that the measurement is true, or that nothing was left out, such as a later dispute."

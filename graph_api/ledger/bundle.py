@@ -18,6 +18,7 @@ from graph_api.errors import ExpectedError
 from graph_api.ledger import facts
 from graph_api.ledger.attestations import attestation_digest, verify_signed_fact
 from graph_api.ledger.checkpoint import Checkpoint, VerifierKey
+from graph_api.ledger.cosignatures import Cosignature, WitnessKey, require_cosignatures
 from graph_api.ledger.keys import key_id, load_public_key, verify_possession
 from graph_api.ledger.leaves import read_leaf
 from graph_api.ledger.merkle import leaf_hash, verify_inclusion
@@ -57,6 +58,7 @@ class Verified:
     checkpoint: Checkpoint
     records: list[Record]  # in log order
     absent: list[str]  # the digests that the records refer to, and that the bundle has no record of
+    cosignatures: list[Cosignature]  # of the witnesses that were required
 
 
 def bundle_text(run: str, checkpoint: str, entries: Iterable[tuple[int, bytes, Sequence[bytes]]]) -> str:
@@ -67,7 +69,7 @@ def bundle_text(run: str, checkpoint: str, entries: Iterable[tuple[int, bytes, S
     return json.dumps({"format": FORMAT, "run": run, "checkpoint": checkpoint, "entries": proved}, indent=2) + "\n"
 
 
-def verify_bundle(data: bytes, key: VerifierKey) -> Verified:
+def verify_bundle(data: bytes, key: VerifierKey, witnesses: Iterable[WitnessKey] = ()) -> Verified:
     """Raises `ExpectedError` unless the bundle holds."""
     if len(data) > MAX_BUNDLE_BYTES:
         raise ExpectedError("TOO_LARGE", f"A bundle has at most {MAX_BUNDLE_BYTES // 2**20} MiB.")
@@ -76,12 +78,13 @@ def verify_bundle(data: bytes, key: VerifierKey) -> Verified:
         message = f"This bundle has format {bundle.format}, and this release reads {FORMAT}. Upgrade to check it."
         raise ExpectedError("FORMAT_TOO_NEW", message)
     checkpoint = key.open(bundle.checkpoint)
+    cosignatures = require_cosignatures(bundle.checkpoint, witnesses)
     records = [_proved(entry, checkpoint) for entry in bundle.entries]
     if [record.at for record in records] != sorted({record.at for record in records}):
         raise ExpectedError("BAD_BUNDLE", "Expected each entry once, in log order.")
     absent = _check_belonging(bundle.run, records)
     _check_signatures(records, checkpoint.origin)
-    return Verified(bundle.run, checkpoint, records, absent)
+    return Verified(bundle.run, checkpoint, records, absent, cosignatures)
 
 
 def _proved(entry: Proved, checkpoint: Checkpoint) -> Record:

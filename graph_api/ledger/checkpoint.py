@@ -16,10 +16,10 @@ from graph_api.ledger.keys import generate_key, has_signed
 
 MAX_NOTE_LENGTH = 131_072
 ORIGIN_PATTERN = r"[!-*,-~]{1,255}"  # printable ASCII but for space and plus
+KEY_PATTERN = rf"({ORIGIN_PATTERN})\+([0-9a-f]{{8}})\+([A-Za-z0-9+/]{{44}})"
 
 _ED25519 = b"\x01"
 _PRIVATE = "PRIVATE+KEY+"
-_KEY = rf"({ORIGIN_PATTERN})\+([0-9a-f]{{8}})\+([A-Za-z0-9+/]{{44}})"
 _LINE = r"[^\x00-\x1f\ud800-\udfff]+\n"
 _NOTE = re.compile(
     rf"(?P<text>(?P<origin>{ORIGIN_PATTERN})\n(?P<size>0|[1-9][0-9]{{0,18}})\n(?P<root>[A-Za-z0-9+/]{{43}}=)\n"
@@ -59,10 +59,10 @@ class VerifierKey:
         return _join_key(self, self.key.public_bytes_raw())
 
     def open(self, note: str) -> Checkpoint:
-        """Other keys' signatures, such as a witness's, are ignored. So is what saving to a file does to line ends."""
+        """Other keys' signatures, such as a witness's, are ignored."""
         if len(note) > MAX_NOTE_LENGTH:
             raise ExpectedError("TOO_LARGE", f"A checkpoint has at most {MAX_NOTE_LENGTH} characters.")
-        parts = _NOTE.fullmatch(note.replace("\r\n", "\n").strip() + "\n")
+        parts = _NOTE.fullmatch(as_written(note))
         if not parts:
             raise ExpectedError(
                 "BAD_CHECKPOINT",
@@ -124,12 +124,17 @@ class SignerKey:
         return f"{text}\n— {self.origin} {b64encode(signature).decode()}\n"
 
 
+def as_written(note: str) -> str:
+    """Undoes what saving to a file does to line ends."""
+    return note.replace("\r\n", "\n").strip() + "\n"
+
+
 def _join_key(verifier: VerifierKey, raw: bytes) -> str:
     return f"{verifier.origin}+{verifier.key_hash.hex()}+{b64encode(_ED25519 + raw).decode()}"
 
 
 def _split_key(text: str, prefix: str) -> tuple[str, str, bytes]:
-    parts = re.fullmatch(re.escape(prefix) + _KEY, text.strip())
+    parts = re.fullmatch(re.escape(prefix) + KEY_PATTERN, text.strip())
     if not parts or not b64decode(parts[3]).startswith(_ED25519):
         raise ExpectedError("BAD_KEY", f"Expected an Ed25519 log key of the form {prefix}ORIGIN+HASH+KEY.")
     return parts[1], parts[2], b64decode(parts[3])[1:]

@@ -151,7 +151,7 @@ class Engine:
         view = context.read_from(View(self.store.reader, position))
         data, failures = await execute(plan, await fetch_root(plan, context), context)
         answer = answer_of(prepared, data, failures)
-        if key and not failures and plan.kind is OperationType.QUERY and view.head:
+        if key and context.cacheable and not failures and plan.kind is OperationType.QUERY and view.head:
             # A time may still lie ahead, so only a size or a cursor pins an answer.
             pinned = position is not None and (request.as_of is None or request.as_of.isdigit())
             minute = int(context.now.timestamp()) // 60 if plan.reads_clock else None

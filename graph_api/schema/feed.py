@@ -11,11 +11,11 @@ from cachetools import LRUCache
 from graphql import GraphQLField, GraphQLList, get_nullable_type
 
 from graph_api.errors import AnswerTooLargeError, ExpectedError
+from graph_api.ledger.tiles import TILE
 from graph_api.schema.engine import Answer, Engine, Prepared, Request, answer_of
 from graph_api.schema.execution.executor import Failure, execute
 from graph_api.schema.execution.plan import Plan, Resolver, Selection
 from graph_api.schema.positions import position_of
-from graph_api.store.db.segments import TILE
 from graph_api.store.model import graph
 from graph_api.store.read.changes import Change, ChangeFilter, changes_between, wanted_changes
 from graph_api.store.read.refs import by_ref, only_match

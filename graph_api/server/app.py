@@ -18,23 +18,25 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
 from graph_api.errors import ExpectedError
+from graph_api.server import log_routes
 from graph_api.server.explorer.routes import ROUTES
 from graph_api.server.graphql_http import serve_http
 from graph_api.server.graphql_socket import GraphQLSocket
 from graph_api.server.logs import REQUEST_ID
 from graph_api.server.metrics import Metrics
 from graph_api.server.responses import SMALLEST_COMPRESSED, Headers, send_refusal
+from graph_api.server.routing import client_of
 from graph_api.server.service import Service
 from graph_api.server.sites import Sites
 from graph_api.server.warming import plan_pages
+from graph_api.server.witnesses import Witness, keep_witnessed
 from graph_api.server.write_limit import WriteLimit
-from graph_api.services.log_key import checkpoint
 from graph_api.settings import Settings
 from graph_api.store.db.address import BoltAddress
 from graph_api.store.store import open_store
@@ -59,6 +61,7 @@ class Shared(NamedTuple):
     sites: Sites
     metrics: Metrics
     write_limit: WriteLimit
+    witnesses: list[Witness]
 
 
 class App:
@@ -78,7 +81,7 @@ class App:
                 Route("/healthz", self._health),
                 Route("/readyz", self._readiness),
                 Route("/metrics", self._metrics),
-                Route("/checkpoint", self._checkpoint),
+                *log_routes.ROUTES,
                 *ROUTES,
             ],
             middleware=[
@@ -174,13 +177,15 @@ class App:
     @asynccontextmanager
     async def _lifespan(self, _: Starlette) -> AsyncIterator[None]:
         async with open_store(self._shared.address, self._shared.settings) as store:
-            self.service = Service(store, self._shared.write_limit)
+            self.service = self._starlette.state.service = Service(store, self._shared.write_limit)
             gc.collect()
             gc.freeze()  # the schema and modules live for ever; no collection need walk them again
             tasks = [asyncio.create_task(self.service.feed.poll())]
             if self._worker == 0 and store.settings.plan_pages:  # the workers share one Neo4j
                 planning = plan_pages(self._shared.address, self._shared.settings, lambda: self.service.in_flight > 0)
                 tasks.append(asyncio.create_task(planning))
+            if self._worker == 0 and self._shared.witnesses:  # the workers share one data folder
+                tasks.append(asyncio.create_task(keep_witnessed(store, self._shared.witnesses)))
             try:
                 yield
             finally:
@@ -214,18 +219,10 @@ class App:
         return JSONResponse({"status": "ready"}, headers=_NO_STORE)
 
     async def _metrics(self, request: Request) -> Response:
-        await self._admit(request)
+        if self.service.settings.private_reads:
+            await client_of(request)
         self.sample()
         return Response(generate_latest(self._shared.metrics), media_type=CONTENT_TYPE_PLAIN_0_0_4, headers=_NO_STORE)
-
-    async def _checkpoint(self, request: Request) -> Response:
-        await self._admit(request)
-        text = await asyncio.wait_for(checkpoint(self.service.store), self.service.settings.deadline_seconds)
-        return PlainTextResponse(text, headers=_NO_STORE)
-
-    async def _admit(self, request: Request) -> None:
-        if self.service.settings.private_reads:
-            await self.service.client(dict(request.headers.raw).get(b"authorization"))
 
 
 async def _not_routed(_: Request, error: Exception) -> Response:

@@ -1,8 +1,8 @@
 """What every transport shares in one worker: who may ask, how much at once, and the engine that answers."""
 
 import asyncio
-from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, Iterator
+from contextlib import aclosing, contextmanager
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -18,6 +18,7 @@ from graph_api.services.tokens import caller_of
 from graph_api.store.store import Store
 
 MOST_ANONYMOUS_BYTES = 2**20  # only `publish` needs more
+_LARGE_READS = 2  # at a time, of those whose memory no answer limit bounds
 
 
 class Client(NamedTuple):
@@ -36,6 +37,7 @@ class Service:
         self.feed = Feed(self.engine)
         self.write_limit = write_limit
         self.stopping = asyncio.Event()
+        self.large_reads = asyncio.Semaphore(_LARGE_READS)
         self.in_flight = 0
         self.shed = 0
         self._queries = Queries()
@@ -49,12 +51,9 @@ class Service:
         if scheme.lower() != "bearer":
             raise ExpectedError("UNAUTHENTICATED", "Expected `Authorization: Bearer TOKEN`.")
         token = token.strip()
-        self._enter()
-        try:
+        with self.working():
             async with asyncio.timeout(self.settings.deadline_seconds):
                 return await self._client_with(token)
-        finally:
-            self.in_flight -= 1
 
     async def _client_with(self, token: str | None) -> Client:
         return ANONYMOUS if token is None else Client(token, await caller_of(self.store, token))
@@ -103,6 +102,14 @@ class Service:
     async def refusal(self, error: Exception) -> Answer:
         """For a request whose token may not have been checked: a private server tells it nothing of the log."""
         return await self.engine.refusal(error, with_position=not self.settings.private_reads)
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        self._enter()
+        try:
+            yield
+        finally:
+            self.in_flight -= 1
 
     def _enter(self) -> None:
         if self.in_flight >= self.settings.max_in_flight:

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from graph_api.services.backups.backup import back_up
-from graph_api.services.exports.bundling import export_run
+from graph_api.services.exports.bundling import bundle_of
 from graph_api.services.log_key import verifier_key
 from graph_api.settings import Settings
 from graph_api.store.db.address import bolt_address
@@ -29,7 +29,7 @@ async def remake(address, settings):
     async with open_store(address, settings) as store:
         api = Api(store)
         history = await write_history(api)
-        (KEPT / f"bundle-{FORMAT}.json").write_text(await export_run(store, history.best))
+        (KEPT / f"bundle-{FORMAT}.json").write_text(await bundle_of(store, await store.view(), history.best))
         (KEPT / f"bundle-{FORMAT}.pub").write_text(await verifier_key(store) + "\n")
         await back_up(store.database, KEPT / f"backup-{FORMAT}.tar.zst")
         (KEPT / f"backup-{FORMAT}.json").write_text(json.dumps(await api.data(KEPT_QUESTION), indent=1) + "\n")

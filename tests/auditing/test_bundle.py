@@ -12,7 +12,7 @@ from rdflib import PROV, RDFS, URIRef
 from graph_api.errors import ExpectedError
 from graph_api.ledger.bundle import verify_bundle
 from graph_api.ledger.checkpoint import SignerKey, VerifierKey
-from graph_api.services.exports.bundling import export_run
+from graph_api.services.exports.bundling import bundle_of
 from graph_api.services.exports.prov import NAMESPACE
 from graph_api.services.log_key import checkpoint, verifier_key
 from tests.auditing.history import TITLE, write_history
@@ -68,7 +68,7 @@ async def test_a_bundle_holds_the_whole_lineage_and_no_other_record(api, scratch
     key = VerifierKey.parse(await verifier_key(api.store))
     bundles = {}
     for name in ("best", "second", "old", "cheated", "early"):
-        text = await export_run(api.store, getattr(history, name)[:20])
+        text = await bundle_of(api.store, await api.store.view(), getattr(history, name))
         assert verify_bundle(b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode(), key).absent == []
         assert not re.search("Synthetic maintainer|Wrong clocks|erased secret", text)
         bundles[name] = json.loads(text)

@@ -1,3 +1,5 @@
+import csv
+import io
 import json
 
 from graph_api.policy.roles import Role
@@ -38,3 +40,24 @@ async def test_a_mutation_needs_a_token(api, cli):
     await cli(*publish("no manifest"), token=token, status=1)
     await cli(*publish(make.OPERATION.text), token=token)
     assert (await api.data("{ operations { totalCount } }"))["operations"]["totalCount"] == 1
+
+
+async def test_csv_follows_the_pages_of_one_list_and_keeps_text_from_running(api, cli):
+    titles = ["=1+1", " @SUM(A1)", 'a,"b"\nc', "\x1b[2J", "plain"]
+    runs = [make.run(number - 2, unit="score", second=number, title=title) for number, title in enumerate(titles)]
+    await api.write(*make.facts(*make.PARENTS, *runs, make.run(None, second=9, title="none")))
+    query = """query($after: String) { runs(first: 2, after: $after) { totalCount nodes { ...Row } } }
+               fragment Row on Run { name: title primary { value } origins { snapshot { name } } stale }"""
+    header, *rows = csv.reader(io.StringIO((await cli("query", query, "--format", "csv")).stdout))
+    assert header == ["name", "primary.value", "origins.snapshot.name", "stale"]
+    assert [(name, value and float(value)) for name, value, *_ in reversed(rows)] == [
+        ("'=1+1", -2), ("' @SUM(A1)", -1), ('a,"b"\nc', 0), ("\\u001b[2J", 1), ("plain", 2), ("none", "")
+    ]  # fmt: skip
+    assert {row[2] for row in rows} == {'["synthetic"]'}
+    assert (await cli("query", query, "--format", "csv", "--as-of", 1)).stdout == ",".join(header) + "\n"
+    for text, expected in [
+        ("{ log { size } }", "found none. [NOT_A_TABLE]"),
+        ("{ runs { nodes { id } } gpus { nodes { id } } }", "found runs.nodes, gpus.nodes."),
+        ("{ runs {", "[GRAPHQL_PARSE_FAILED]"),
+    ]:
+        assert expected in (await cli("query", text, "--format", "csv", status=1)).stderr

@@ -12,17 +12,18 @@ class GoRefusedError(Exception):
     pass
 
 
-def go_check(verifier_key, checkpoint, entries=(), earlier=()):
+def go_check(verifier_key, checkpoint, entries=(), earlier=(), tiles=""):
     """Returns the origin and size that Go read, or raises GoRefusedError. Skips the test where Go is missing.
 
     `entries` are (index, leaf text, inclusion proof), and `earlier` are (checkpoint, consistency proof). A proof is a
-    list of base64 hashes. Go takes no consistency proof from size 0.
+    list of base64 hashes. Go takes no consistency proof from size 0. Given the URL of `tiles`, it builds the proofs.
     """
     if not shutil.which("go"):
         pytest.skip("Go is not installed")
     request = {
         "key": verifier_key,
         "checkpoint": checkpoint,
+        "tiles": tiles,
         "entries": [{"index": index, "leaf": leaf, "proof": proof} for index, leaf, proof in entries],
         "earlier": [{"checkpoint": note, "proof": proof} for note, proof in earlier],
     }

@@ -1,6 +1,6 @@
 """What the resolvers of one request share."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Mapping
 from datetime import datetime
 from typing import Any, Protocol
 
@@ -25,10 +25,12 @@ class Context:
     view: View  # a mutation replaces it, so that its payload shows what it wrote
     caller: Caller | None
     now: datetime  # to the minute; set only if a resolver says that it reads the clock
+    cacheable = True  # a resolver clears it if its value can change while the log does not
 
     def __init__(self, variables: VariableValues, budget: Budget) -> None:
         self.variables = variables
         self.budget = budget
+        self.checkpoints: dict[int, Awaitable[str]] = {}  # by size
         self._arguments: dict[SelectedField, Mapping[str, Any]] = {}
 
     def read_from(self, view: View) -> View:

@@ -1,5 +1,6 @@
 """The log and its proofs."""
 
+import asyncio
 from base64 import b64encode
 from collections.abc import Awaitable, Callable, Sequence
 from enum import Enum
@@ -9,6 +10,7 @@ import orjson
 import strawberry
 
 from graph_api.errors import ExpectedError
+from graph_api.ledger.cosignatures import cosigners
 from graph_api.schema.connections import PAGE_ARGUMENTS, Page, connection_type, number_after, page_size
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
@@ -16,6 +18,8 @@ from graph_api.schema.fields import Arguments, argument, batch, derived, part
 from graph_api.schema.positions import Cursor
 from graph_api.schema.scalars import DateTime, Long
 from graph_api.services import log_key
+from graph_api.services.cosigned import cosigned_checkpoint
+from graph_api.services.exports.bundling import bundle_of
 from graph_api.services.exports.formats import LINEAGE_FORMATS
 from graph_api.store.read import log
 from graph_api.store.read.lineage import MOST_ATTESTATIONS, lineages_of
@@ -71,6 +75,19 @@ async def _root_hash(context: Context, given: Arguments) -> str:
     return b64encode(await log.root_hash(context.store.database, context.view.size)).decode()
 
 
+async def _checkpoint(context: Context, given: Arguments) -> str:
+    """Read once, so that `witnesses` agrees with it."""
+    size = context.view.size
+    if size not in context.checkpoints:
+        context.checkpoints[size] = asyncio.ensure_future(cosigned_checkpoint(context.store, size))
+    context.cacheable = not context.store.settings.witnesses
+    return await context.checkpoints[size]
+
+
+async def _witnesses(context: Context, given: Arguments) -> list[str]:
+    return cosigners(await _checkpoint(context, given))
+
+
 async def _entry(context: Context, given: Arguments) -> str | None:
     index = given["index"]
     if not 0 <= index < context.view.size:
@@ -109,9 +126,9 @@ class Log:
     )
     root_hash: str = _of_log(_root_hash, "The RFC 6962 hash of all its entries.")
     checkpoint: str = _of_log(
-        lambda context, given: log_key.checkpoint(context.store, context.view.size),
-        "Its origin, size and root hash as a C2SP signed note.",
+        _checkpoint, "Its origin, size and root hash as a C2SP signed note, with the cosignatures that it has so far."
     )
+    witnesses: list[str] = _of_log(_witnesses, "The names of the witnesses whose cosignatures `checkpoint` carries.")
     verifier_key: str = _of_log(
         lambda context, given: log_key.verifier_key(context.store),
         "The note verifier key. An auditor pins it once, out of band.",
@@ -152,8 +169,20 @@ async def _lineages(runs: Sequence[Record], step: Step, context: Context) -> Val
     return [write(lineages[digest], context.view.size) for digest in digests]
 
 
+async def _bundles(runs: Sequence[Record], step: Step, context: Context) -> Values:
+    context.cacheable = not context.store.settings.witnesses
+    bundles: list[str] = []
+    for run in runs:
+        bundles.append(await bundle_of(context.store, context.view, run["digest"]))
+        context.budget.expect(sum(map(len, bundles)))
+    return bundles
+
+
 @strawberry.type
 class RunProofs:
+    bundle: str = batch(
+        _bundles, "Its evidence with proofs: the file that `graph-api verify` checks.", needs=["digest"], cost=1000
+    )
     lineage: str = batch(
         _lineages,
         "Its `provenance` as a document. People's names and texts are left out.",

@@ -6,10 +6,8 @@ from typing import Any
 import zstandard
 
 from graph_api.ledger.merkle import HASH_SIZE, Frontier, leaf_hash
+from graph_api.ledger.tiles import TILE, TILE_HEIGHT
 from graph_api.times import micros_of
-
-TILE_HEIGHT = 8
-TILE = 1 << TILE_HEIGHT
 
 
 def segments_of(leaves: Sequence[tuple[bytes, str]], frontier: Frontier) -> Iterator[dict[str, Any]]:

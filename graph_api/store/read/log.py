@@ -8,8 +8,9 @@ from zstandard import ZstdError
 from graph_api.errors import ExpectedError
 from graph_api.ledger import merkle
 from graph_api.ledger.merkle import Subtree
+from graph_api.ledger.tiles import TILE, TILE_HEIGHT
 from graph_api.store.db.database import Database, Rows
-from graph_api.store.db.segments import TILE, TILE_HEIGHT, hashes_in, leaves_in
+from graph_api.store.db.segments import hashes_in, leaves_in
 from graph_api.store.db.statements import statement
 
 _LEAVES_AT_ONCE = 8 * TILE

@@ -1,9 +1,9 @@
 """Finds a node by whatever a person has in hand: a digest, its start, a KernelIndex run id or a permalink."""
 
-import re
 from collections.abc import Sequence
 
 from graph_api.errors import ExpectedError
+from graph_api.policy.refs import read_ref
 from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
 from graph_api.store.model.graph import Kind
@@ -12,25 +12,18 @@ from graph_api.store.read.view import View
 
 _MOST_LISTED = 10
 
-# A permalink ends in a run id (KernelIndex's) or a digest (ours).
-_REF = re.compile(
-    r"(?:(?:https?://)?[^\s?]*/runs/)?"
-    r"(?:(?:sha256(?::|%3a))?(?P<hex>[0-9a-f]{8,64})(?:…|\.\.\.)?|(?P<id>[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}))"
-    r"/?(?:[?#]\S*)?"
-)
-
 
 def by_ref(kind: Kind, ref: str, field: Sequence[str] = ("ref",)) -> Seek:
-    found = _REF.fullmatch(ref.strip().lower()) if len(ref) < 2000 else None
-    if found is None or (found["id"] and kind is not graph.RUN):
+    digest_start, run_id = read_ref(ref)
+    if not (digest_start or (run_id and kind is graph.RUN)):
         also = ", a KernelIndex run id or a permalink" if kind is graph.RUN else ""
         message = f"Expected a digest or its first 8 or more hex digits{also}, found {ref[:100]!r}."
         raise ExpectedError("REF_MALFORMED", message, field)
-    if found["id"]:
-        return Seek(statement("lists/run_by_index_id"), "digest", {"id": found["id"]}, _MOST_LISTED)
+    if run_id:
+        return Seek(statement("lists/run_by_index_id"), "digest", {"id": run_id}, _MOST_LISTED)
     key, since = ("key", "heldAt") if kind is graph.GROUP else ("digest", "at")
     text = statement("lists/by_prefix", label=kind.label, key=key, since=since)
-    return Seek(text, key, {"prefix": f"sha256:{found['hex']}"}, _MOST_LISTED)
+    return Seek(text, key, {"prefix": digest_start}, _MOST_LISTED)
 
 
 def by_ref_if_any(kind: Kind, text: str) -> Seek | None:

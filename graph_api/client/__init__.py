@@ -1,0 +1,1 @@
+"""Speaks to a server, and believes nothing that it can check. It needs no database."""

@@ -9,8 +9,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any, cast
 
-import orjson
-
 from graph_api.store.db.database import Transaction
 from graph_api.store.model.graph import PATH_TO_RUNS, RUN, Kind
 from graph_api.store.model.projection import Edge, Properties
@@ -103,8 +101,9 @@ class Scratch(Draft):
         self.sql.execute(f"DROP TABLE {table}")
 
     def _rows(self, columns: str, kind: Kind, keys: Sequence[str]) -> sqlite3.Cursor:
-        query = f"SELECT {columns} FROM nodes WHERE label = ? AND key IN (SELECT value FROM json_each(?))"
-        return self.sql.execute(query, (kind.label, orjson.dumps(keys).decode()))
+        # One parameter each, since SQLite's JSON functions end a text at a NUL.
+        query = f"SELECT {columns} FROM nodes WHERE label = ? AND key IN ({','.join('?' * len(keys))})"
+        return self.sql.execute(query, (kind.label, *keys))
 
 
 def _packed(properties: Mapping[str, Any]) -> bytes:

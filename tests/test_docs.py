@@ -20,6 +20,7 @@ from graph_api.cli.demo import load_demo
 from graph_api.cli.main import main
 from graph_api.schema.root import GRAPHQL_SCHEMA
 from graph_api.settings import Settings
+from graph_api.store.db.format import INDEXES
 from graph_api.store.model import graph
 from tests.support import manual
 from tests.support.commands import GRAPH_API, environment, graph_api
@@ -92,8 +93,7 @@ async def test_the_demo_gives_the_readmes_answer_and_is_stored_as_the_data_model
 
 
 def test_the_data_model_has_every_label_with_its_key_and_every_relationship():
-    constraints = "".join(path.read_text() for path in ROOT.glob("cypher/migrations/*/schema/*.cypher"))
-    keys = dict(re.findall(r"\(node:(\w+)\) REQUIRE node\.(\w+)", constraints))
+    keys = {index.label: index.properties[0] for index in INDEXES if index.type == "UNIQUE"}
     assert dict(re.findall(r"^\| `([A-Z][a-z]\w+)` \| `(\w+)` \|", PAGES[MODEL], re.MULTILINE)) == keys
 
     types = {link.type for link in vars(graph).values() if isinstance(link, graph.Link)}

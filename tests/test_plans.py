@@ -9,7 +9,6 @@ from tests.support.plans import NO_PLAN, undeclared
 SOURCES = {
     name: _source(name)
     for name in (path.relative_to(FOLDER).with_suffix("").as_posix() for path in FOLDER.rglob("*.cypher"))
-    if not name.startswith("migrations")
 }
 
 

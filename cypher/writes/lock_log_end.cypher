@@ -3,6 +3,7 @@
 MATCH (logEnd:LogEnd {id: 0})
 SET logEnd.locked = true
 REMOVE logEnd.locked
+SET logEnd.rebuildSeen = CASE WHEN logEnd.rebuilder IS NOT NULL THEN timestamp() END
 WITH logEnd, datetime.realtime() AS now
-RETURN logEnd.size, logEnd.frontier, logEnd.counts, logEnd.epoch, now.epochSeconds * 1000000 + now.microsecond,
-  logEnd.backlog, logEnd.rebuilder
+RETURN logEnd.size, logEnd.frontier, coalesce(logEnd.counts, '{}'), logEnd.epoch,
+  now.epochSeconds * 1000000 + now.microsecond, logEnd.backlog, logEnd.rebuilder

@@ -22,6 +22,7 @@ _COMMANDS = {
     "verify": ("verify", "Check a bundle, without a database."),
     "backup": ("backup", "Write a copy of the store, while it serves."),
     "restore": ("restore", "Fill an empty store from a backup."),
+    "rebuild": ("rebuild", "Make the graph again from the log."),
 }
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from graph_api.cli.session import preparing
 from graph_api.cli.terminal import one_line
 
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ async def _prepare(address: "BoltAddress", settings: "Settings", demo: bool) -> 
     from graph_api.schema.engine import Engine, Request
     from graph_api.store.store import open_store
 
-    async with open_store(address, settings) as store:
+    async with open_store(address, settings, preparing()) as store:
         if demo:
             await load_demo(store)
         await Engine(store).answer(Request(_WARM_UP))

@@ -5,13 +5,32 @@ import sys
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, TypeVar
 
+from graph_api.cli.progress import progress_line
+from graph_api.progress import Progress
+
 if TYPE_CHECKING:
     from graph_api.store.store import Store
 
 Result = TypeVar("Result")
 
 
-def with_store(work: "Callable[[Store], Awaitable[Result]]") -> Result:
+def preparing(
+    job: "Callable[[Store, Progress], Awaitable[None]] | None" = None,
+) -> "Callable[[Store], Awaitable[None]]":
+    """For `open_store`: runs `job`, or else any upgrade that is due, and shows its progress."""
+    from graph_api.services.rebuilding.upgrade import upgrade
+
+    async def prepare(store: "Store") -> None:
+        with progress_line() as progress:
+            await (job or upgrade)(store, progress)
+
+    return prepare
+
+
+def with_store(
+    work: "Callable[[Store], Awaitable[Result]]", prepare: "Callable[[Store, Progress], Awaitable[None]] | None" = None
+) -> Result:
+    """`prepare` takes the place of the upgrade."""
     import asyncio
 
     from graph_api.settings import read_settings
@@ -30,7 +49,7 @@ def with_store(work: "Callable[[Store], Awaitable[Result]]") -> Result:
     with bolt_address(settings) as address:
 
         async def run() -> Result:
-            async with open_store(address, settings) as store:
+            async with open_store(address, settings, preparing(prepare)) as store:
                 return await work(store)
 
         return asyncio.run(run())

@@ -16,6 +16,7 @@ from graph_api.local_neo4j.home import DATABASE, USER, Home, Status, bolt_uri
 from graph_api.local_neo4j.locks import locked
 from graph_api.local_neo4j.memory import Memory
 from graph_api.local_neo4j.stopping import STOP_SECONDS
+from graph_api.settings import APPLICATION
 
 if TYPE_CHECKING:  # the driver is imported once Java is starting
     from neo4j import Driver
@@ -119,7 +120,7 @@ class Server:
     def _driver(self) -> "Driver":
         from neo4j import GraphDatabase
 
-        return GraphDatabase.driver(bolt_uri(self._port), auth=(USER, self._password))
+        return GraphDatabase.driver(bolt_uri(self._port), auth=(USER, self._password), user_agent=APPLICATION)
 
     def _check_database(self) -> None:
         """Neo4j says "Started" even when its database could not be opened."""

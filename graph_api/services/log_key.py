@@ -36,17 +36,20 @@ class KeyFolder:
         return self.data_dir / "log" / sha256(self.origin.encode()).hexdigest()[:16] / "log.key"
 
     def checkpoint_file(self, signer: SignerKey) -> Path:
-        return self.key_file.with_name(f"{signer.verifier.key_hash.hex()}.checkpoint")
+        return self.key_file.with_name(_checkpoint_name(signer))
 
     def signer(self) -> SignerKey | None:
-        return read_signer(self.key_file) if self.key_file.exists() else None
+        try:
+            return read_signer(self.key_file) if self.key_file.exists() else None
+        except ExpectedError:
+            raise ExpectedError(
+                "BAD_KEY",
+                "The data folder's `log.key` is damaged. Run `graph-api restore --log-key FILE` with a copy of it. If "
+                "there is none, run `graph-api restore --new-log-key` and give auditors the new key.",
+            ) from None
 
     def last_checkpoint(self, signer: SignerKey) -> Checkpoint | None:
-        path = self.checkpoint_file(signer)
-        try:
-            return signer.verifier.open(path.read_text(encoding="utf-8", errors="replace")) if path.exists() else None
-        except ExpectedError as error:
-            raise ExpectedError(error.code, f"The data folder's last checkpoint is damaged. {error.message}") from None
+        return checkpoint_in(self.key_file.parent, signer)
 
     def held_or_new(self) -> SignerKey:
         with self._locked():
@@ -54,8 +57,14 @@ class KeyFolder:
 
     def install(self, signer: SignerKey) -> None:
         with self._locked():
-            if (former := self.signer()) and former.text != signer.text:
-                self._save(self.checkpoint_file(former).with_suffix(".former-key"), former)
+            try:
+                if (former := self.signer()) and former.text != signer.text:
+                    self._save(self.checkpoint_file(former).with_suffix(".former-key"), former)
+            except ExpectedError as error:
+                if error.code != "BAD_KEY":
+                    raise
+                name = sha256(self.key_file.read_bytes()).hexdigest()[:8]
+                self.key_file.replace(self.key_file.with_name(f"{name}.damaged-key"))
             self._save(self.key_file, signer)
 
     def advance(self, signer: SignerKey, last: Checkpoint | None, note: str) -> bool:
@@ -79,6 +88,21 @@ class KeyFolder:
 
 def read_signer(path: Path) -> SignerKey:
     return SignerKey.parse(path.read_text(encoding="utf-8-sig", errors="replace"))
+
+
+def checkpoint_in(folder: Path, signer: SignerKey) -> Checkpoint | None:
+    """The last one that the key signed there."""
+    path = folder / _checkpoint_name(signer)
+    try:
+        return signer.verifier.open(path.read_text(encoding="utf-8", errors="replace")) if path.exists() else None
+    except ExpectedError as error:
+        raise ExpectedError(
+            error.code, f"The key's last checkpoint, {path.name}, is damaged. {error.message}"
+        ) from None
+
+
+def _checkpoint_name(signer: SignerKey) -> str:
+    return f"{signer.verifier.key_hash.hex()}.checkpoint"
 
 
 async def log_origin(store: "Store") -> str:
@@ -115,8 +139,9 @@ async def adopt_key(store: "Store", signer: SignerKey) -> None:
     """Makes this the key that signs the log from now on."""
     origin = await log_origin(store)
     check_origin(signer, origin)
-    await asyncio.to_thread(KeyFolder(store.settings.data_dir, origin).install, signer)
+    # In this order, a key that a kill leaves in the folder is known to be that of this store.
     await amend_head(store.database, verifierKey=signer.verifier.text)
+    await asyncio.to_thread(KeyFolder(store.settings.data_dir, origin).install, signer)
 
 
 def check_origin(signer: SignerKey, origin: str) -> None:

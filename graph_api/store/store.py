@@ -1,6 +1,6 @@
 """An open store."""
 
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager
 from typing import Any, NamedTuple
 
@@ -9,7 +9,8 @@ from graph_api.ledger.facts import Fact
 from graph_api.settings import Settings
 from graph_api.store.db.address import BoltAddress
 from graph_api.store.db.database import Database
-from graph_api.store.db.migrations import migrate
+from graph_api.store.db.format import set_up
+from graph_api.store.db.head import being_rebuilt
 from graph_api.store.read.log import identity_of_log
 from graph_api.store.read.reader import Reader
 from graph_api.store.read.view import View
@@ -47,13 +48,17 @@ class Store:
 
 
 @asynccontextmanager
-async def open_store(address: BoltAddress, settings: Settings, *, restoring: bool = False) -> AsyncIterator[Store]:
+async def open_store(
+    address: BoltAddress, settings: Settings, prepare: Callable[[Store], Awaitable[None]] | None = None
+) -> AsyncIterator[Store]:
+    """`prepare` gets the store as it is found, to upgrade, rebuild or restore it. Only a whole one is handed out."""
     store = Store(database := Database(address), settings)
     try:
-        await migrate(database)
-        if not restoring and (await identity_of_log(database)).restoring:
-            message = "A restore into this store has not finished. Run the same `graph-api restore` again."
-            raise ExpectedError("RESTORE_UNFINISHED", message)
+        await set_up(database)
+        if prepare:
+            await prepare(store)
+        if not (await identity_of_log(database)).whole:
+            raise being_rebuilt()
         await finish_interrupted(database)
         yield store
     finally:

@@ -13,7 +13,7 @@ from graph_api.services.exports.bundling import bundle_of
 from graph_api.services.log_key import verifier_key
 from graph_api.settings import Settings
 from graph_api.store.db.address import bolt_address
-from graph_api.store.db.migrations import FORMAT
+from graph_api.store.db.format import FORMAT
 from graph_api.store.store import open_store
 from tests.auditing.history import write_history
 from tests.support.api import Api

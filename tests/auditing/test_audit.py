@@ -10,7 +10,7 @@ from graph_api.ledger.facts import SourceFact
 from graph_api.ledger.leaves import read_leaf
 from graph_api.services import log_key
 from graph_api.services.auditing.audit import audit
-from graph_api.store.db.migrations import migrate
+from graph_api.store.db.format import set_up
 from graph_api.store.db.segments import leaves_in
 from graph_api.store.leader_table import LeaderPiece
 from graph_api.store.read.log import leaves_between
@@ -155,7 +155,7 @@ async def test_a_log_rewritten_consistently_fails_only_against_a_checkpoint(api,
     kept, key = await log_key.checkpoint(store), VerifierKey.parse(await log_key.verifier_key(store))
     leaves = await leaves_between(store.database, 0, start)
     await wipe(address, settings)
-    await migrate(store.database)
+    await set_up(store.database)
     await log_key.amend_head(store.database, origin=key.origin, verifierKey=key.text)
     await write(store.database, [entry_of(*read_leaf(leaf)) for leaf in leaves])
     assert "was cut" in (await audit(store, kept)).damage[0].problem

@@ -16,8 +16,9 @@ from graph_api.services.backups import archive
 from graph_api.services.backups.backup import back_up
 from graph_api.services.backups.restore import restore
 from graph_api.services.importing import import_outcomes
+from graph_api.services.rebuilding.upgrade import upgrade
 from graph_api.services.tokens import caller_of, create_token
-from graph_api.store.db.migrations import migrate
+from graph_api.store.db.format import set_up
 from graph_api.store.store import open_store
 from tests.auditing.history import QUESTIONS, write_history
 from tests.auditing.remake_kept import KEPT, KEPT_QUESTION
@@ -42,7 +43,7 @@ async def restore_from(api, path, *arguments):
 
 async def empty(api, server):
     await wipe(*server)
-    await migrate(api.store.database)
+    await set_up(api.store.database)
 
 
 async def test_a_restored_store_gives_the_same_answers_at_every_position(api, scratch_server, tmp_path):
@@ -61,7 +62,7 @@ async def test_a_restored_store_gives_the_same_answers_at_every_position(api, sc
 
     await empty(api, scratch_server)
     assert (await api.data(QUESTIONS, as_of=0))["log"] != answers[0]["log"]  # and now it is cached
-    done = graph_api(settings, "restore", path, "--log-key", tmp_path / "key")
+    done = graph_api(settings, "restore", path, "--log-key", tmp_path / "key", "--since", note)
     assert done.returncode == 0, done.stderr
     assert [await api.data(QUESTIONS, as_of=position) for position in range(size + 1)] == answers
     assert await log_key.checkpoint(api.store) == note
@@ -85,7 +86,7 @@ async def test_an_interrupted_restore_serves_nothing_and_is_finished_by_another(
     with pytest.raises(InterruptedHereError):
         await restore_from(api, tmp_path / "backup", None, interrupt)
     with pytest.raises(ExpectedError, match="has not finished"):
-        async with open_store(*scratch_server):
+        async with open_store(*scratch_server, upgrade):
             pass
     with pytest.raises(ExpectedError, match="another backup"):
         await restore_from(api, KEPT / "backup-1.tar.zst")
@@ -106,12 +107,42 @@ async def test_a_backup_under_writes_is_whole_and_an_older_one_is_not_signed(api
     await api.write(*facts(run(2)))
     await log_key.checkpoint(api.store)
     await api.store.database.rows("MATCH (n) DETACH DELETE n", {})  # the data folder stays
-    await migrate(api.store.database)
+    await set_up(api.store.database)
     assert await restore_from(api, tmp_path / "backup") == "held"
     assert (await api.error("{ log { checkpoint } }"))["code"] == "LOG_CONTRADICTED"
     assert [each.label for each in (await audit(api.store)).damage] == ["Log"]
     assert "new key" in graph_api(scratch_server[1], "restore", "--new-log-key").stdout
     await api.data("{ log { checkpoint } }")
+    assert (await audit(api.store)).damage == []
+
+
+async def test_a_backup_goes_through_once_while_texts_come_and_go(api, scratch_server, tmp_path, monkeypatch):
+    await api.write(*facts(*PARENTS, first := run(1)))
+    author, rows, notes, dumps = await person(api, "Synthetic author"), api.store.database.rows, [], []
+
+    async def churn():
+        notes.append(await author.attest("ENVIRONMENT_NOTE", first.digest, f"Note {len(notes)}."))
+        if len(notes) > 1:
+            await author.do("erase", target=notes[-2])
+
+    async def churn_after_each_page(text, parameters, *rest):
+        found = await rows(text, parameters, *rest)
+        if "after" in parameters or "start" in parameters:
+            dumps.append(parameters.get("start"))
+            await churn()
+        return found
+
+    await churn()
+    await churn()
+    with monkeypatch.context() as patch:
+        patch.setattr(api.store.database, "rows", churn_after_each_page)
+        await back_up(api.store.database, tmp_path / "backup")
+    assert dumps.count(0) == 1 and len(notes) > 6
+    assert b"Note 0." not in zstandard.ZstdDecompressor().stream_reader((tmp_path / "backup").read_bytes()).read()
+    await empty(api, scratch_server)
+    await restore_from(api, tmp_path / "backup")
+    texts = [note["text"] for note in (await api.data("{ attestations { nodes { text } } }"))["attestations"]["nodes"]]
+    assert list(filter(None, texts)) == [f"Note {len(texts) - 1}."]
     assert (await audit(api.store)).damage == []
 
 

@@ -10,6 +10,7 @@ import tarfile
 from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import IO, BinaryIO, NamedTuple
 
@@ -20,7 +21,7 @@ from graph_api.errors import ExpectedError
 from graph_api.ledger.facts import SnapshotFact
 from graph_api.ledger.leaves import read_leaf
 from graph_api.ledger.merkle import Frontier, leaf_hash
-from graph_api.store.db.migrations import FORMAT
+from graph_api.store.db.format import check_format
 
 HEADER, LOG, SNAPSHOTS, PRIVATE, SUM = "backup.json", "log", "snapshots", "private", "sha256"
 
@@ -84,6 +85,15 @@ def snapshots_in(leaves: list[bytes]) -> list[SnapshotFact]:
     return [fact for fact in found if isinstance(fact, SnapshotFact) and fact.size]
 
 
+def root_at(file: BinaryIO, size: int) -> bytes | None:
+    """The root hash of the first `size` entries of a checked backup; None if it has fewer."""
+    frontier = Frontier()
+    leaves = (leaf for folder, _, content in members(file) if folder == LOG for leaf in content.read().split(b"\n"))
+    for leaf in islice(leaves, size):
+        frontier.append(leaf_hash(leaf))
+    return frontier.root() if frontier.size == size else None
+
+
 def checked(file: BinaryIO, name: Path) -> Header:
     """Reads the whole file. Raises `ExpectedError` unless it is a backup with nothing changed or missing."""
     try:
@@ -99,12 +109,7 @@ def _checked(file: BinaryIO) -> Header:
     if name != HEADER:
         raise ValueError(f"it does not start with {HEADER}")
     said = orjson.loads(data := content.read(_MOST_HEADER_BYTES))
-    if said["format"] > FORMAT:
-        raise ExpectedError(
-            "FORMAT_TOO_NEW",
-            f"This backup has format {said['format']}, and this release reads up to {FORMAT}. Nothing was changed. "
-            "Upgrade kernel-provenance-graph.",
-        )
+    check_format("backup", said["format"])
     header = Header(said["format"], said["origin"], said["size"], said["rootHash"])
     total, frontier = hashlib.sha256(_line(name, _sha256(io.BytesIO(data)))), Frontier()
     snapshots: set[str] = set()

@@ -21,6 +21,7 @@ from neo4j import (
 from neo4j.exceptions import AuthError, ConfigurationError, DatabaseError, DriverError, Neo4jError, TransientError
 
 from graph_api.errors import ExpectedError
+from graph_api.settings import APPLICATION
 from graph_api.store.db.address import BoltAddress
 from graph_api.store.db.watchdog import Watchdog
 
@@ -163,6 +164,7 @@ class Database:
                 max_transaction_retry_time=3,
                 initial_retry_delay=0.05,
                 notifications_min_severity=notifications,
+                user_agent=APPLICATION,
                 telemetry_disabled=True,
                 fetch_size=-1,
             )

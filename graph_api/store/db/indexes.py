@@ -8,7 +8,7 @@ from graph_api.store.db.database import Database, RefusedStatementError, Transac
 from graph_api.store.db.statements import statement
 
 _ATTEMPTS = 5
-_FORMER_LABELS = {"LeaderPiece", "RankingPiece", "Tally", "Tip", "DESCENDS_FROM"}  # indexed by earlier formats
+FORMER_LABELS = {"LeaderPiece", "RankingPiece", "Tally", "Tip", "DESCENDS_FROM"}  # indexed by earlier formats
 
 
 class Index(NamedTuple):
@@ -37,7 +37,7 @@ async def ensure_indexes(database: Database, wanted: Collection[Index]) -> None:
 
 
 async def _reconcile(database: Database, wanted: Collection[Index]) -> None:
-    ours = {index.label for index in wanted} | _FORMER_LABELS
+    ours = {index.label for index in wanted} | FORMER_LABELS
     sound, drops = set(), []
     # Neo4j commits a constraint's index before the constraint. One that a kill left alone shows as a plain index
     # under the constraint's name, so it is dropped like any other that differs from its declaration.

@@ -10,17 +10,31 @@ from graph_api.ledger import merkle
 from graph_api.ledger.merkle import Subtree
 from graph_api.ledger.tiles import TILE, TILE_HEIGHT
 from graph_api.store.db.database import Database, Rows
+from graph_api.store.db.format import FORMAT
+from graph_api.store.db.head import being_rebuilt
 from graph_api.store.db.segments import hashes_in, leaves_in
 from graph_api.store.db.statements import statement
 
 _LEAVES_AT_ONCE = 8 * TILE
+_BYTES_AT_ONCE = 16 * 2**20
 
 
 class LogIdentity(NamedTuple):
     origin: str
     verifier_key: str | None  # None until the first checkpoint
-    size: int
+    stored_size: int | None  # None until a rebuild has finished
     restoring: str | None  # the root hash that an unfinished restore is heading for
+    format: int
+
+    @property
+    def size(self) -> int:
+        if self.stored_size is None:
+            raise being_rebuilt()
+        return self.stored_size
+
+    @property
+    def whole(self) -> bool:
+        return self.stored_size is not None and not self.restoring and self.format == FORMAT
 
 
 async def identity_of_log(database: Database) -> LogIdentity:
@@ -38,9 +52,14 @@ async def leaves_between(database: Database, start: int, end: int) -> list[bytes
     return list(_picked(rows, range(start, end)).values())
 
 
-async def all_leaves(database: Database, size: int) -> AsyncIterator[list[bytes]]:
-    for start in range(0, size, _LEAVES_AT_ONCE):
-        yield await leaves_between(database, start, min(start + _LEAVES_AT_ONCE, size))
+async def all_leaves(database: Database, size: int, start: int = 0) -> AsyncIterator[list[bytes]]:
+    """In lists that each suit one write."""
+    leaves: list[bytes] = []
+    for first in range(start, size, TILE):
+        leaves += await leaves_between(database, first, min(first + TILE, size))
+        if len(leaves) >= _LEAVES_AT_ONCE or sum(map(len, leaves)) >= _BYTES_AT_ONCE or first + TILE >= size:
+            yield leaves
+            leaves = []
 
 
 async def subtree_hashes(database: Database, subtrees: Iterable[Subtree]) -> dict[Subtree, bytes]:

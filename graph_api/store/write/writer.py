@@ -93,7 +93,7 @@ async def finish_interrupted(database: Database) -> None:
     """Raises the head if a crash came between a write's two commits."""
     ends = await database.rows(statement("reads/head_is_behind"), {})
     if len(ends) != 1:
-        raise ExpectedError("STORE_DAMAGED", "The log's `Head` or `LogEnd` node is missing. Restore a backup.")
+        raise ExpectedError("STORE_DAMAGED", "The log's `LogEnd` node is missing. Run `graph-api rebuild`.")
     if ends[0][0]:
         await write(database, [])
 

@@ -1,1 +1,0 @@
-CREATE INDEX attestation_kind IF NOT EXISTS FOR (node:Attestation) ON (node.kind)

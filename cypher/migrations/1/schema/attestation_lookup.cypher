@@ -1,1 +1,0 @@
-CREATE INDEX attestation_lookup IF NOT EXISTS FOR (node:Attestation) ON (node.lookup)

@@ -1,1 +1,0 @@
-CREATE INDEX attestation_seq IF NOT EXISTS FOR (node:Attestation) ON (node.seq)

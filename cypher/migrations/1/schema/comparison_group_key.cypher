@@ -1,1 +1,0 @@
-CREATE INDEX comparison_group_key IF NOT EXISTS FOR (node:ComparisonGroup) ON (node.key)

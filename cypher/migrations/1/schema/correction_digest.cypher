@@ -1,1 +1,0 @@
-CREATE CONSTRAINT correction_digest IF NOT EXISTS FOR (node:Correction) REQUIRE node.digest IS UNIQUE

@@ -1,1 +1,0 @@
-CREATE INDEX correction_seq IF NOT EXISTS FOR (node:Correction) ON (node.seq)

@@ -1,1 +1,0 @@
-CREATE INDEX descent_ancestor IF NOT EXISTS FOR ()-[descent:DESCENDS_FROM]-() ON (descent.ancestor, descent.at)

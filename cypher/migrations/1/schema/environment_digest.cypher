@@ -1,1 +1,0 @@
-CREATE CONSTRAINT environment_digest IF NOT EXISTS FOR (node:Environment) REQUIRE node.digest IS UNIQUE

@@ -1,1 +1,0 @@
-CREATE INDEX environment_missing_mark IF NOT EXISTS FOR (node:Environment) ON (node.missingMark)

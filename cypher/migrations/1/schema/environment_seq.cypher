@@ -1,1 +1,0 @@
-CREATE INDEX environment_seq IF NOT EXISTS FOR (node:Environment) ON (node.seq)

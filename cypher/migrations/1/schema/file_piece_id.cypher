@@ -1,1 +1,0 @@
-CREATE CONSTRAINT file_piece_id IF NOT EXISTS FOR (node:FilePiece) REQUIRE node.id IS UNIQUE

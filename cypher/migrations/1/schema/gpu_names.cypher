@@ -1,1 +1,0 @@
-CREATE INDEX gpu_names IF NOT EXISTS FOR (node:Gpu) ON (node.names)

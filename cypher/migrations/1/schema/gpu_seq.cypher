@@ -1,1 +1,0 @@
-CREATE INDEX gpu_seq IF NOT EXISTS FOR (node:Gpu) ON (node.seq)

@@ -1,1 +1,0 @@
-CREATE CONSTRAINT implementation_digest IF NOT EXISTS FOR (node:Implementation) REQUIRE node.digest IS UNIQUE

@@ -1,1 +1,0 @@
-CREATE INDEX implementation_missing_mark IF NOT EXISTS FOR (node:Implementation) ON (node.missingMark)

@@ -1,1 +1,0 @@
-CREATE INDEX implementation_seq IF NOT EXISTS FOR (node:Implementation) ON (node.seq)

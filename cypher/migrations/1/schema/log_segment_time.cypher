@@ -1,1 +1,0 @@
-CREATE INDEX log_segment_time IF NOT EXISTS FOR (node:LogSegment) ON (node.micros)

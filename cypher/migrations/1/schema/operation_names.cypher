@@ -1,1 +1,0 @@
-CREATE INDEX operation_names IF NOT EXISTS FOR (node:Operation) ON (node.names)

@@ -1,1 +1,0 @@
-CREATE INDEX operation_seq IF NOT EXISTS FOR (node:Operation) ON (node.seq)

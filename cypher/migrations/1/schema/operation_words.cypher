@@ -1,1 +1,0 @@
-CREATE TEXT INDEX operation_words IF NOT EXISTS FOR (node:Operation) ON (node.names)

@@ -1,1 +1,0 @@
-CREATE INDEX origin_url IF NOT EXISTS FOR ()-[origin:READ_FROM]-() ON (origin.urlKey)

@@ -1,1 +1,0 @@
-CREATE INDEX project_names IF NOT EXISTS FOR (node:Project) ON (node.names)

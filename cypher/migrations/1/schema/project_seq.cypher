@@ -1,1 +1,0 @@
-CREATE INDEX project_seq IF NOT EXISTS FOR (node:Project) ON (node.seq)

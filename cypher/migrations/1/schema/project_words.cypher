@@ -1,1 +1,0 @@
-CREATE TEXT INDEX project_words IF NOT EXISTS FOR (node:Project) ON (node.names)

@@ -1,1 +1,0 @@
-CREATE INDEX protocol_missing_mark IF NOT EXISTS FOR (node:Protocol) ON (node.missingMark)

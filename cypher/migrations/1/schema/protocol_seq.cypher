@@ -1,1 +1,0 @@
-CREATE INDEX protocol_seq IF NOT EXISTS FOR (node:Protocol) ON (node.seq)

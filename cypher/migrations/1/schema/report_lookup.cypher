@@ -1,1 +1,0 @@
-CREATE INDEX report_lookup IF NOT EXISTS FOR (node:Report) ON (node.lookup)

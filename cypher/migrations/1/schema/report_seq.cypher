@@ -1,1 +1,0 @@
-CREATE INDEX report_seq IF NOT EXISTS FOR (node:Report) ON (node.seq)

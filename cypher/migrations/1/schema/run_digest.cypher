@@ -1,1 +1,0 @@
-CREATE CONSTRAINT run_digest IF NOT EXISTS FOR (node:Run) REQUIRE node.digest IS UNIQUE

@@ -1,1 +1,0 @@
-CREATE INDEX run_evidenced_order IF NOT EXISTS FOR (node:Run) ON (node.evidenced, node.order)

@@ -1,1 +1,0 @@
-CREATE INDEX run_family_order IF NOT EXISTS FOR (node:Run) ON (node.family, node.order)

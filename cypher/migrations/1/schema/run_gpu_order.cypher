@@ -1,1 +1,0 @@
-CREATE INDEX run_gpu_order IF NOT EXISTS FOR (node:Run) ON (node.gpu, node.order)

@@ -1,1 +1,0 @@
-CREATE INDEX run_names IF NOT EXISTS FOR (node:Run) ON (node.names)

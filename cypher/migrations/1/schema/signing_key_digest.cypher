@@ -1,1 +1,0 @@
-CREATE CONSTRAINT signing_key_digest IF NOT EXISTS FOR (node:SigningKey) REQUIRE node.digest IS UNIQUE

@@ -1,1 +1,0 @@
-CREATE INDEX snapshot_seq IF NOT EXISTS FOR (node:Snapshot) ON (node.seq)

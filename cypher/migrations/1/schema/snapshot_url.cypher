@@ -1,1 +1,0 @@
-CREATE INDEX snapshot_url IF NOT EXISTS FOR (node:Snapshot) ON (node.urlKey)

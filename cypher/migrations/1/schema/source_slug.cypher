@@ -1,1 +1,0 @@
-CREATE CONSTRAINT source_slug IF NOT EXISTS FOR (node:Source) REQUIRE node.slug IS UNIQUE

@@ -1,1 +1,0 @@
-CREATE CONSTRAINT tally_id IF NOT EXISTS FOR (node:Tally) REQUIRE node.id IS UNIQUE

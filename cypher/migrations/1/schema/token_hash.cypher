@@ -1,1 +1,0 @@
-CREATE CONSTRAINT token_hash IF NOT EXISTS FOR (node:Token) REQUIRE node.hash IS UNIQUE

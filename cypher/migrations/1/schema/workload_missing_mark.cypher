@@ -1,1 +1,0 @@
-CREATE INDEX workload_missing_mark IF NOT EXISTS FOR (node:Workload) ON (node.missingMark)

@@ -1,1 +1,0 @@
-CREATE CONSTRAINT log_end_id IF NOT EXISTS FOR (node:LogEnd) REQUIRE node.id IS UNIQUE

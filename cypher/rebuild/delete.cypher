@@ -1,0 +1,2 @@
+MATCH (node) WHERE elementId(node) IN $ids
+DETACH DELETE node

@@ -1,0 +1,3 @@
+SHOW TRANSACTIONS YIELD database, currentQuery
+WHERE database <> 'system' AND NOT currentQuery CONTAINS 'SHOW TRANSACTIONS'
+RETURN count(*)

@@ -1,2 +1,0 @@
-MATCH (head:Head {id: 0})
-SET head.format = $format

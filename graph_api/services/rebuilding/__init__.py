@@ -1,0 +1,1 @@
+"""Makes the graph from the log, the snapshots' bytes and the private rows."""

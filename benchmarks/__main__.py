@@ -13,11 +13,18 @@ from platformdirs import user_cache_path
 from benchmarks.bench import Bench, BenchmarkError, Json, say
 from benchmarks.chart import chart
 from benchmarks.machine import describe_machine
-from benchmarks.parts import everything, frontend, importing, million, reads
+from benchmarks.parts import everything, frontend, importing, million, reads, start
 from benchmarks.questions import QUESTIONS
 from graph_api.settings import APPLICATION
 
-PARTS = {"reads": reads, "frontend": frontend, "import": importing, "million": million, "everything": everything}
+PARTS = {
+    "reads": reads,
+    "frontend": frontend,
+    "import": importing,
+    "start": start,
+    "million": million,
+    "everything": everything,
+}
 _CHART = Path(__file__).parents[1] / "docs" / "performance.svg"
 
 
@@ -25,7 +32,7 @@ def _some_of(name: str, choices: Iterable[str], description: str) -> Callable[..
     allowed = list(choices)
 
     def chosen(context: click.Context, option: click.Parameter, text: str) -> tuple[str, ...]:
-        return tuple(click.Choice(allowed).convert(each, option, context) for each in text.split(","))
+        return tuple(click.Choice(allowed).convert(each, option, context) for each in text.split(",") if each)
 
     return click.option(name, default=",".join(allowed), callback=chosen, metavar="LIST", help=description)
 
@@ -61,6 +68,9 @@ def _counts(context: click.Context, option: click.Parameter, text: str) -> tuple
 @click.option("--connections", default="16,1", callback=_counts, metavar="LIST", help="`million` takes the first.")
 @click.option("--runs", default=1_000_000, type=click.IntRange(10_000), help="In the large synthetic store.")
 @click.option("--import-runs", default=30_000, type=click.IntRange(1000), help="In the synthetic file of `import`.")
+@_some_of("--files", importing.FILES, "For `import`. `start` takes the export unless it is left out.")
+@_some_of("--baselines", ("released", "peer"), "For `import`, `start` and `million`. It may be empty.")
+@click.option("--giants/--no-giants", default=True, help="Whether `million` goes on to time its giants.")
 @_some_of("--stores", everything.STORES, "For `everything`.")
 @click.option("--whole-store", is_flag=True, help="Also retract, audit, back up and restore all of the large store.")
 def main(parts: tuple[str, ...], chart_file: Path, **options: Any) -> None:

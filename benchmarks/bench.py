@@ -32,6 +32,9 @@ class Bench:
     import_runs: int
     stores: tuple[str, ...]
     whole_store: bool
+    baselines: tuple[str, ...]
+    files: tuple[str, ...]
+    giants: bool
 
     def random(self, purpose: str) -> Random:
         """Each purpose draws its own keys, whichever parts ran before it."""

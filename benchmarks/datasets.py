@@ -31,17 +31,18 @@ class Dataset:
     def data(self) -> Path:
         return self.folder / "data"
 
-    def size_mb(self) -> float:
-        """Right only while Neo4j is stopped: until then, part of the store is in its page cache alone."""
-        files = (self.data / "neo4j" / "data" / "databases").rglob("*")
-        return sum(file.stat().st_size for file in files if file.is_file()) / 2**20
-
     @contextmanager
     def copy(self) -> Iterator[Path]:
         """A data folder that may be written to."""
         with scratch(self.folder / "copy") as folder:
             shutil.copytree(self.data, folder / "data")
             yield folder / "data"
+
+
+def size_mb(data: Path, part: str = "databases") -> float:
+    """Right only while Neo4j is stopped: until then, part of the store is in its page cache alone."""
+    files = (data / "neo4j" / "data" / part).rglob("*")
+    return sum(file.stat().st_size for file in files if file.is_file()) / 2**20
 
 
 @contextmanager
@@ -83,14 +84,14 @@ def large_store(bench: Bench) -> Dataset:
     return _kept(bench.work / "stores" / f"synthetic-{bench.runs}", load)
 
 
-def peer_data(export: Dataset, ours: Neo4j) -> Path:
-    """The peer's data folder. It lies beside ours, and goes when ours does."""
+def peer_data(dataset: Dataset, ours: Neo4j) -> Dataset:
+    """The peer's copy. It lies beside ours, and goes when ours does."""
 
     def load(theirs: Neo4j) -> Json:
-        copy_to_peer(ours, theirs, export.keys)
-        return {"keys": {}, "loading": {}}
+        copy_to_peer(ours, theirs, dataset.keys)
+        return {"keys": {}, "loading": {"log_size": ours.log_size()}}
 
-    return _kept(export.folder / "peer", load).data
+    return _kept(dataset.folder / "peer", load)
 
 
 def synthetic_file(bench: Bench, runs: int, *, giants: int = 0) -> Path:

@@ -13,6 +13,8 @@ from benchmarks.servers import Server, request_body
 KEYS_DRAWN = {"run": 2000, "ranking": 2000, "across": 2000, "page": 200, "chain": 200}  # or all, if there are fewer
 QUESTIONS = tuple(KEYS_DRAWN)
 
+Answers = list[list[Json]]
+
 _CONNECTIONS, _SHARE = 8, 25  # for checking answers
 # Where we nest a value and the peer stores it on the node.
 _STORED_FLAT = {"primary.value": "value", "environment.gpu.model": "gpuModel", "author.name": "authorName"}
@@ -32,12 +34,12 @@ def bodies_of(asked: Mapping[str, Operation], drawn: Mapping[str, list[Json]]) -
     return {name: [request_body(asked[name].text, each) for each in variables] for name, variables in drawn.items()}
 
 
-def answers_of(server: Server, bodies: Sequence[bytes]) -> list[list[Json]]:
+def answers_of(server: Server, bodies: Sequence[bytes], as_of: int | None = None) -> Answers:
     """Each answer as its rows, in order. An empty one is an error: it would be quick, and prove nothing."""
 
-    def ask(share: Sequence[bytes]) -> list[list[Json]]:
+    def ask(share: Sequence[bytes]) -> Answers:
         with closing(server.connect()) as connection:
-            return [rows_of(connection.ask(body)[0]) for body in share]
+            return [rows_of(connection.ask(body, as_of=as_of)[0]) for body in share]
 
     with ThreadPoolExecutor(_CONNECTIONS) as pool:
         shares = [bodies[start : start + _SHARE] for start in range(0, len(bodies), _SHARE)]
@@ -45,6 +47,14 @@ def answers_of(server: Server, bodies: Sequence[bytes]) -> list[list[Json]]:
     if not all(answers):
         raise BenchmarkError(f"Expected rows, found none for {bodies[answers.index([])].decode()}")
     return answers
+
+
+def require_same(side: str, bodies: Sequence[bytes], answers: Answers, expected: Answers) -> None:
+    for body, found, wanted in zip(bodies, answers, expected, strict=True):
+        if found != wanted:
+            rows = next(((a, b) for a, b in zip(wanted, found, strict=False) if a != b), None)
+            first, second = rows or (f"{len(wanted)} rows", f"{len(found)} rows")
+            raise BenchmarkError(f"{side} differs on {body.decode()}\nExpected {first}\nFound {second}")
 
 
 def rows_of(data: Any) -> list[Json]:

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, AsyncExitStack, contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -29,9 +29,9 @@ def environment_for(folder: Path) -> dict[str, str]:
     return inherited | {"GRAPH_API_DATA_DIR": str(folder)}
 
 
-def graph_api(folder: Path, *arguments: object) -> tuple[str, float]:
+def graph_api(folder: Path, *arguments: object, program: str = GRAPH_API) -> tuple[str, float]:
     """Runs a command to its end. Returns its output and its seconds."""
-    command = [GRAPH_API, *map(str, arguments)]
+    command = [program, *map(str, arguments)]
     start = time.perf_counter()
     done = subprocess.run(command, env=environment_for(folder), capture_output=True, text=True, check=False)
     seconds = time.perf_counter() - start
@@ -40,6 +40,12 @@ def graph_api(folder: Path, *arguments: object) -> tuple[str, float]:
             f"graph-api {arguments[0]} ended with {done.returncode}: {(done.stdout + done.stderr)[-600:]}"
         )
     return done.stdout.strip(), seconds
+
+
+def serve(folder: Path, settings: Mapping[str, str], *, program: str = GRAPH_API) -> AbstractContextManager[Server]:
+    port = free_port()
+    log = folder.with_name(f"serve-{'uncached' if 'GRAPH_API_CACHE_MB' in settings else 'cached'}.log")
+    return started([program, "serve", "--port", str(port)], environment_for(folder) | dict(settings), port, log)
 
 
 class Neo4j:
@@ -72,22 +78,28 @@ class Neo4j:
         return self.run(self.store.view()).size
 
     def serve(self, *, caches: bool) -> AbstractContextManager[Server]:
-        port = free_port()
-        environment = environment_for(self.folder) | ({} if caches else {"GRAPH_API_CACHE_MB": "0"})
-        log = self.folder.with_name(f"serve-{'cached' if caches else 'uncached'}.log")
-        return started([GRAPH_API, "serve", "--port", str(port)], environment, port, log)
+        return serve(self.folder, {} if caches else {"GRAPH_API_CACHE_MB": "0"})
 
     def resident_mb(self) -> float:
         pid = builtin_pid(self._settings)
         return resident_mb(pid) if pid else 0
 
 
+def _settings_of(folder: Path) -> Settings:
+    return Settings(data_dir=folder, neo4j_uri=None, cache_mb=0, deadline_seconds=600)
+
+
 @contextmanager
 def neo4j_in(folder: Path) -> Iterator[Neo4j]:
-    settings = Settings(data_dir=folder, neo4j_uri=None, cache_mb=0, deadline_seconds=600)
-    with bolt_address(settings) as address, asyncio.Runner() as runner:
+    with bolt_address(_settings_of(folder)) as address, neo4j_at(folder, address) as neo4j:
+        yield neo4j
+
+
+@contextmanager
+def neo4j_at(folder: Path, address: BoltAddress) -> Iterator[Neo4j]:
+    with asyncio.Runner() as runner:
         stack = AsyncExitStack()
         try:
-            yield Neo4j(settings, address, runner, stack)
+            yield Neo4j(_settings_of(folder), address, runner, stack)
         finally:
             runner.run(stack.aclose())

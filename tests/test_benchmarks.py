@@ -3,8 +3,8 @@
 import pytest
 from graphql import parse, validate
 
-from benchmarks.operations import FOLDER, operations_in
-from benchmarks.parts.everything import explorer_pages, without_entry
+from benchmarks.operations import FOLDER, explorer_pages, operations_in
+from benchmarks.parts.everything import without_entry
 from benchmarks.questions import rows_of
 from graph_api.schema.root import GRAPHQL_SCHEMA
 

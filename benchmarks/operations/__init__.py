@@ -9,6 +9,7 @@ from typing import Any
 from graphql import (
     FieldNode,
     OperationDefinitionNode,
+    OperationType,
     VariableNode,
     parse,
     print_ast,
@@ -68,3 +69,10 @@ def operations_in(*files: Path) -> dict[str, Operation]:
 
 def operations(name: str) -> dict[str, Operation]:
     return operations_in(FOLDER / f"{name}.graphql")
+
+
+def explorer_pages(repository: Path = FOLDER.parents[1]) -> dict[str, Operation]:
+    folder = repository / "graph_api" / "server" / "explorer"
+    files = sorted((folder / "static").rglob("*.graphql"))
+    found = (named for file in files for named in operations_in(file, folder / "fragments.graphql").items())
+    return {name: each for name, each in found if each.definition.operation is OperationType.QUERY}

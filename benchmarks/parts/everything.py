@@ -6,13 +6,12 @@ from pathlib import Path
 
 from graphql import OperationType
 
-import graph_api.server.explorer
 from benchmarks.bench import Bench, BenchmarkError, Json, say
 from benchmarks.commands import COMMANDS, WHOLE_STORE, Commands
 from benchmarks.datasets import export_store, large_store, scratch
 from benchmarks.markdown import table
 from benchmarks.mutations import Mutations
-from benchmarks.operations import Keys, Operation, operations, operations_in
+from benchmarks.operations import Keys, Operation, explorer_pages, operations
 from benchmarks.stores import Neo4j, neo4j_in
 from benchmarks.timing import Timer, median_of, slowness
 from graph_api.policy.roles import Role
@@ -87,13 +86,6 @@ def _time_operations(bench: Bench, neo4j: Neo4j, token: str, keys: Keys) -> Json
         for name, page in explorer_pages().items():
             timed["explorer"][name] = timer.time(page, _keys_of_page(page, roots.values(), keys))
     return timed
-
-
-def explorer_pages() -> dict[str, Operation]:
-    folder = Path(graph_api.server.explorer.__file__).parent
-    files = sorted((folder / "static").rglob("*.graphql"))
-    found = (named for file in files for named in operations_in(file, folder / "fragments.graphql").items())
-    return {name: each for name, each in found if each.definition.operation is OperationType.QUERY}
 
 
 def _keys_of_page(page: Operation, roots: Collection[Operation], keys: Keys) -> Keys:

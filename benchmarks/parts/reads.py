@@ -7,7 +7,7 @@ from itertools import product
 from statistics import fmean, geometric_mean
 
 from benchmarks import questions
-from benchmarks.bench import Bench, BenchmarkError, Json, say
+from benchmarks.bench import Bench, Json, say
 from benchmarks.datasets import export_store, peer_data
 from benchmarks.load import drive, require_wrk, warm_up
 from benchmarks.markdown import number, table, times
@@ -45,7 +45,7 @@ def measure(bench: Bench, earlier: Json) -> Json:
         ours = stack.enter_context(neo4j_in(stack.enter_context(export.copy())))
         sides: dict[str, _Side] = {}
         if peer_modes := [mode for mode in ("peer", "peer-cached") if mode in bench.modes]:
-            peer, theirs = Peer(bench.work), stack.enter_context(neo4j_in(peer_data(export, ours)))
+            peer, theirs = Peer(bench.work), stack.enter_context(neo4j_in(peer_data(export, ours).data))
             results["node"] = peer.node_version
             bodies = questions.bodies_of(operations_in(FOLDER / "questions.graphql"), drawn)
             for mode in peer_modes:
@@ -76,7 +76,7 @@ def measure(bench: Bench, earlier: Json) -> Json:
 
 def _check_and_warm(bench: Bench, sides: dict[str, _Side]) -> None:
     """Asking for every key also fills the caches. A Neo4j is warmed through the first side that uses it."""
-    expected: dict[str, list[list[Json]]] = {}
+    expected: dict[str, questions.Answers] = {}
     checked: set[Server] = set()
     warm: set[Neo4j] = set()
     for mode, side in sides.items():
@@ -86,11 +86,7 @@ def _check_and_warm(bench: Bench, sides: dict[str, _Side]) -> None:
         say(f"Checking and warming: {MODES[mode]}")
         for question, bodies in side.bodies.items():
             answers = questions.answers_of(side.server, bodies)
-            for body, found, wanted in zip(bodies, answers, expected.setdefault(question, answers), strict=True):
-                if found != wanted:
-                    rows = next(((a, b) for a, b in zip(wanted, found, strict=False) if a != b), None)
-                    first, second = rows or (f"{len(wanted)} rows", f"{len(found)} rows")
-                    raise BenchmarkError(f"{MODES[mode]} differs on {body.decode()}\nExpected {first}\nFound {second}")
+            questions.require_same(MODES[mode], bodies, answers, expected.setdefault(question, answers))
         seconds = bench.warmup // 4 if side.neo4j in warm else bench.warmup
         warm_up(side.server, list(side.bodies.values()), seconds, bench.seed)
         warm.add(side.neo4j)

@@ -12,6 +12,9 @@ class ExpectedError(Exception):
         self.message = message
         self.field = tuple(str(part) for part in field)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.code, self.message, self.field)
+
 
 class AnswerTooLargeError(ExpectedError):
     """Refuses a whole operation, whichever field meets it."""

@@ -20,8 +20,9 @@ from graph_api.cli.demo import load_demo
 from graph_api.cli.main import main
 from graph_api.schema.root import GRAPHQL_SCHEMA
 from graph_api.settings import Settings
-from graph_api.store.db.format import INDEXES
+from graph_api.store.indexes import BOOKKEEPING
 from graph_api.store.model import graph
+from graph_api.store.views.registry import NODE_KINDS
 from tests.support import manual
 from tests.support.commands import GRAPH_API, environment, graph_api
 from tests.support.manual import PAGES, ROOT
@@ -93,7 +94,7 @@ async def test_the_demo_gives_the_readmes_answer_and_is_stored_as_the_data_model
 
 
 def test_the_data_model_has_every_label_with_its_key_and_every_relationship():
-    keys = {index.label: index.properties[0] for index in INDEXES if index.type == "UNIQUE"}
+    keys = {kind.label: kind.key for kind in (*NODE_KINDS, *BOOKKEEPING)}
     assert dict(re.findall(r"^\| `([A-Z][a-z]\w+)` \| `(\w+)` \|", PAGES[MODEL], re.MULTILINE)) == keys
 
     types = {link.type for link in vars(graph).values() if isinstance(link, graph.Link)}

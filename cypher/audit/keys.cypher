@@ -1,2 +1,3 @@
 MATCH (node:{{label}}) WHERE node.{{key}} > $after
-RETURN node.{{key}} ORDER BY node.{{key}} LIMIT $limit
+WITH node.{{key}} AS key ORDER BY key LIMIT $limit
+RETURN collect(key)

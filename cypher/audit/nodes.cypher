@@ -1,5 +1,5 @@
 // Everything about the nodes with these keys. $keyOf names each label's key.
 UNWIND $keys AS key
 MATCH (node:{{label}} { {{key}}: key})
-RETURN key, properties(node),
-  [(node)-[edge]->(end) | [type(edge), labels(end)[0], end[coalesce($keyOf[labels(end)[0]], 'id')], properties(edge)]]
+RETURN collect([key, properties(node),
+  [(node)-[edge]->(end) | [type(edge), labels(end)[0], end[coalesce($keyOf[labels(end)[0]], 'id')], properties(edge)]]])

@@ -1,3 +1,3 @@
-MATCH (node)-[descent:DESCENDS_FROM]->()
-USING INDEX descent:DESCENDS_FROM(ancestor, at)
-WHERE descent.ancestor = parent.digest AND descent.at >= $start AND descent.at < at
+// plan: sorts the responses below one attestation
+MATCH (parent)<-[:RESPONDS_TO*]-(node)
+WHERE node.at >= $start AND node.at < at

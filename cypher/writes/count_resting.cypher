@@ -1,5 +1,4 @@
-// Counts the runs that {{path}} leads to from one node, as far as $most.
-MATCH (node) WHERE elementId(node) = $node
-MATCH {{path}}
-WITH run LIMIT $most
-RETURN count(run)
+// How many runs {{path}} leads to from each of these nodes, as far as $most.
+UNWIND $nodes AS id
+MATCH (node) WHERE elementId(node) = id
+RETURN collect(COUNT { MATCH {{path}} RETURN 0 LIMIT $most })

@@ -1,4 +1,4 @@
-// Only derived data and erased text are ever deleted.
+// Only derived nodes are ever deleted.
 UNWIND $nodes AS id
 MATCH (node) WHERE elementId(node) = id
-DELETE node
+DETACH DELETE node

@@ -1,3 +1,4 @@
 // Pieces are named by the file's digest, so writing one twice changes nothing.
 UNWIND $pieces AS row
-MERGE (piece:FilePiece {id: row[0]}) ON CREATE SET piece.data = row[1]
+WITH row WHERE NOT EXISTS { MATCH (:Snapshot {digest: row[0]}) }
+MERGE (piece:FilePiece {id: row[1]}) ON CREATE SET piece.data = row[2]

@@ -1,4 +1,5 @@
-// What the write path must know of the nodes with these keys. An unknown key yields no row.
-UNWIND $keys AS key
-MATCH (node:{{label}} { {{key}}: key})
-RETURN collect([key, elementId(node), node { {{properties}} }])
+// The nodes that each value leads to, without the long texts that no write needs.
+UNWIND $values AS value
+MATCH (node:{{label}})
+WHERE {{conditions}}
+RETURN collect([elementId(node), node { .*, manifest: null, title: null, names: null, envelope: null, top: null }])

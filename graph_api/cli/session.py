@@ -37,7 +37,7 @@ def with_store(
     from graph_api.store.db.address import bolt_address
     from graph_api.store.store import open_store
 
-    # A batch is many small objects that live until it is written, and a thread reads the next one meanwhile. By
+    # A batch is many small objects that live until it is written, and a thread takes in the next one meanwhile. By
     # default the collector would walk them again and again, and each reply from Neo4j would wait 5 ms for the thread.
     gc.freeze()
     gc.set_threshold(200_000)

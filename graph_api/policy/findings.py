@@ -1,12 +1,9 @@
 """What counts as a finding. A finding is a lead to follow: it changes no rank."""
 
-from bisect import bisect_left, insort
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from enum import Enum
-from itertools import groupby, pairwise
-from operator import itemgetter
-from typing import Any, NamedTuple
+from itertools import pairwise
+from typing import Any
 
 from graph_api.policy.measurement import primary_measurement
 from graph_api.policy.ranking import gap
@@ -52,21 +49,6 @@ def contradiction(run_spec: Mapping[str, Any]) -> str | None:
     return None
 
 
-class Lead(NamedTuple):
-    best: Sequence[float] = ()  # a group's two best distinct scores
-    toggles: Sequence[int] = ()  # the positions at which its lead became implausible and plausible in turn
-
-
-def lead_after(lead: Lead, moves: Iterable[tuple[int, float, int]]) -> Lead:
-    """A move is (position, score, 1 or -1): a run enters or leaves the ranking. It leaves only if it entered here."""
-    scores, toggles, runs = list(lead.best), list(lead.toggles), Counter(lead.best)
-    for position, together in groupby(sorted(moves), itemgetter(0)):
-        for _, score, step in together:
-            runs[score] += step
-            if runs[score] == 0:
-                del scores[bisect_left(scores, score)]
-            elif runs[score] == step:
-                insort(scores, score)
-        if (len(scores) > 1 and gap(scores[1], scores[0]) + 1 >= IMPLAUSIBLE_LEAD) != len(toggles) % 2:
-            toggles.append(position)
-    return Lead(scores[:2], toggles)
+def is_implausible(best: float, next_best: float) -> bool:
+    """Of a group's two best distinct scores."""
+    return gap(next_best, best) + 1 >= IMPLAUSIBLE_LEAD

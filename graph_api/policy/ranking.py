@@ -56,20 +56,28 @@ def exclusions(status: str, value: float | None, unit: str | None, state: int) -
 def ties(members: Iterable[Member], *, source_native: bool) -> list[list[Member]]:
     """The members best first, one list per dense rank, each in display order."""
     ordered = sorted(members)
-    found = [list(tie) for _, tie in groupby(ordered, itemgetter(0))] if source_native else list(_strict(ordered))
+    found = list(_ties(ordered, source_native))
     for tie in found:
         if len(tie) > 1:
             tie.sort(key=_display_order)
     return found
 
 
+def leader_of(ordered: Sequence[Member], *, source_native: bool) -> Member:
+    """The first of `ties`, from members that are sorted already."""
+    return min(next(_ties(ordered, source_native)), key=_display_order)
+
+
+def _ties(ordered: Sequence[Member], source_native: bool) -> Iterator[list[Member]]:
+    return (list(tie) for _, tie in groupby(ordered, itemgetter(0))) if source_native else _strict(ordered)
+
+
 def _display_order(member: Member) -> tuple[int, int, int]:
     return -member.evidence, -member.observed, member.stable_id
 
 
-def is_rivalled(ranked: Sequence[Member]) -> bool:
+def is_rivalled(leader: Member, ranked: Iterable[Member]) -> bool:
     """Whether a strict ranking has a run that would be shown before its leader, were both in one tie."""
-    leader = ranked[0]
     return any(
         (other.score == leader.score or (other.low <= leader.high and other.high >= leader.low))
         and _display_order(other) < _display_order(leader)

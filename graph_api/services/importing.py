@@ -1,24 +1,31 @@
-"""Writes what importers read, in batches, reading the next batch while Neo4j takes the last."""
+"""Writes what importers read, in batches. Another process reads the next batch while this one writes the last."""
 
-import asyncio
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
 from graph_api.importers.outcomes import Outcome, Refused, Skipped
-from graph_api.ledger.facts import CorrectionFact, ManifestFact
-from graph_api.store.db.files import keep_file
+from graph_api.ledger.facts import CorrectionFact, SnapshotFact
+from graph_api.services.worker import Worker
+from graph_api.store.db.files import Piece, keep_pieces, pieces_of
 from graph_api.store.model import graph
+from graph_api.store.model.records import ProjectedManifest
 from graph_api.store.store import Store
-from graph_api.store.write.change import Entry, entry_of
-from graph_api.store.write.writer import Result, write
+from graph_api.store.write.change import Entry, Result, entry_of
+from graph_api.store.write.writer import write
 
 BATCH_FACTS = 2000
 BATCH_BYTES = 16 * 2**20
 MOST_REFUSALS_KEPT = 10_000
+
+
+class FileProgress(NamedTuple):
+    name: str
+    bytes_read: int
+    size: int
 
 
 @dataclass
@@ -30,7 +37,7 @@ class Report:
     skipped: Counter[str] = field(default_factory=Counter)  # by reason
     refused: int = 0
     refusals: list[Refused] = field(default_factory=list)  # the first `MOST_REFUSALS_KEPT`
-    file: UpstreamFile | None = None  # the one being read
+    file: FileProgress | None = None  # the one being read
     log_size: int | None = None
 
     def refuse(self, refusal: Refused) -> None:
@@ -41,8 +48,12 @@ class Report:
 
 @dataclass
 class _Batch:
-    files: list[UpstreamFile] = field(default_factory=list)
+    pieces: list[Piece] = field(default_factory=list)
     entries: list[Entry[Any]] = field(default_factory=list)
+    left_out: list[Skipped | Refused] = field(default_factory=list)
+    size: int = 0
+    file: FileProgress | None = None
+    last: bool = False
 
 
 async def import_outcomes(
@@ -56,57 +67,65 @@ async def import_outcomes(
     report = Report()
     names: dict[str, str] = {}
     rehearsed: set[int] | None = set() if dry_run else None
-    batch = await asyncio.to_thread(_next_batch, outcomes, report)
-    while batch.entries:
-        # Reading any sooner would only take the interpreter from the write, which Neo4j is waiting for.
-        idle = asyncio.Event()
-        reading = asyncio.create_task(_read_when(idle, outcomes, report))
-        try:
-            for file in batch.files:
-                names[file.digest] = file.name
-                if not dry_run:
-                    await keep_file(store.database, file)
-            if dry_run:
-                receipt = await write(store.database, batch.entries, dry_run=True, sending=idle.set)
-            else:
-                receipt = await store.writes.write(batch.entries, idle.set)
-        finally:
-            idle.set()
-            written, batch = batch, await reading
-        for entry, result in zip(written.entries, receipt.results, strict=True):
-            _count(report, entry.fact, result, names, rehearsed)
-        report.log_size = None if dry_run else receipt.size
-        progress(report)
-    return report
+    batches = _batches(outcomes, with_pieces=not dry_run)
+    with Worker[None, _Batch](lambda _: next(batches)) as worker:
+        reading = worker.submit(None)
+        while True:
+            batch = await reading
+            if not batch.last:
+                reading = worker.submit(None)
+            for outcome in batch.left_out:
+                if isinstance(outcome, Skipped):
+                    report.skipped[outcome.reason] += outcome.count
+                else:
+                    report.refuse(outcome)
+            await keep_pieces(store.database, iter(batch.pieces))
+            if entries := batch.entries:
+                receipt = await (
+                    write(store.database, entries, dry_run=True) if dry_run else store.writes.write(entries)
+                )
+                for entry, result in zip(entries, receipt.results, strict=True):
+                    _count(report, entry.fact, result, names, rehearsed)
+                report.file, report.log_size = batch.file, None if dry_run else receipt.size
+                progress(report)
+            if batch.last:
+                return report
 
 
-async def _read_when(idle: asyncio.Event, outcomes: Iterator[Outcome | UpstreamFile], report: Report) -> _Batch:
-    await idle.wait()
-    return await asyncio.to_thread(_next_batch, outcomes, report)
-
-
-def _next_batch(outcomes: Iterator[Outcome | UpstreamFile], report: Report) -> _Batch:
-    batch, size = _Batch(), 0
+def _batches(outcomes: Iterator[Outcome | UpstreamFile], *, with_pieces: bool) -> Iterator[_Batch]:
+    batch, file = _Batch(), None
     for outcome in outcomes:
         if isinstance(outcome, UpstreamFile):
-            batch.files.append(outcome)
-            report.file = outcome
-        elif isinstance(outcome, Skipped):
-            report.skipped[outcome.reason] += outcome.count
-        elif isinstance(outcome, Refused):
-            report.refuse(outcome)
+            file = outcome
+            for piece in pieces_of(file) if with_pieces else ():
+                if batch.size >= BATCH_BYTES:
+                    yield _ended(batch, file)
+                    batch = _Batch()
+                batch.pieces.append(piece)
+                batch.size += len(piece[2])
+        elif isinstance(outcome, Skipped | Refused):
+            batch.left_out.append(outcome)
         else:
             batch.entries.append(entry := entry_of(outcome))
-            size += len(entry.body)
-            if len(batch.entries) >= BATCH_FACTS or size >= BATCH_BYTES:
-                break
+            batch.size += len(entry.body)
+        if max(len(batch.entries), len(batch.left_out)) >= BATCH_FACTS or batch.size >= BATCH_BYTES:
+            yield _ended(batch, file)
+            batch = _Batch()
+    batch.last = True
+    yield _ended(batch, file)
+
+
+def _ended(batch: _Batch, file: UpstreamFile | None) -> _Batch:
+    batch.file = FileProgress(file.name, file.bytes_read, file.size) if file else None
     return batch
 
 
 def _count(report: Report, fact: object, result: Result, names: dict[str, str], rehearsed: set[int] | None) -> None:
     """A dry run keeps no batch, so `rehearsed` stands in for what the earlier ones would have written."""
-    if isinstance(fact, ManifestFact):
-        label = graph.KIND_OF_MANIFEST[fact.manifest.kind].label
+    if isinstance(fact, SnapshotFact):
+        names[fact.digest] = fact.name
+    if isinstance(fact, ProjectedManifest):
+        label = fact.projection.kind.label
     elif isinstance(fact, CorrectionFact) and fact.origin:
         label = graph.CORRECTION.label
         if isinstance(result, ExpectedError) and not (

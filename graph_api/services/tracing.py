@@ -16,10 +16,10 @@ from graph_api.store.model import graph
 from graph_api.store.read.log import leaves_at
 from graph_api.store.read.refs import by_ref_if_any, only_match
 from graph_api.store.read.run_filter import NO_FILTER
-from graph_api.store.read.runs import runs_page
-from graph_api.store.read.search import identified
 from graph_api.store.read.shapes import SORT_KEY, Shape
 from graph_api.store.read.view import View
+from graph_api.store.views.run_lists import runs_page
+from graph_api.store.views.search import identified
 
 _RUN = Shape(graph.RUN, {"digest"})
 _SNAPSHOT_RUNS = Shape(graph.SNAPSHOT, lists={"runs": _RUN})

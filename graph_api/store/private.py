@@ -18,12 +18,12 @@ from graph_api.ledger.salted import salted_hash
 from graph_api.store.db.database import Database, Rows, Transaction
 from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
-from graph_api.store.model.moderation import PRIVATE_PROPERTIES
 
 Row = dict[str, Any]
 Fault = Literal["missing", "altered", "not erased"]
 
 TOKEN = "Token"
+PRIVATE_PROPERTIES = {label: kind.private for label, kind in graph.REDACTABLE.items()}
 # The properties that hold a value, its salt, and the hash that the log has.
 SEALED = {
     graph.ACTOR.label: [("name", "salt", "nameHash")],

@@ -1,16 +1,21 @@
 """An open store."""
 
+import secrets
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager
 from typing import Any, NamedTuple
 
 from graph_api.errors import ExpectedError
 from graph_api.ledger.facts import Fact
-from graph_api.settings import Settings
+from graph_api.settings import APPLICATION, Settings
 from graph_api.store.db.address import BoltAddress
 from graph_api.store.db.database import Database
-from graph_api.store.db.format import set_up
+from graph_api.store.db.format import FORMAT, check_format
 from graph_api.store.db.head import being_rebuilt
+from graph_api.store.db.indexes import ensure_indexes
+from graph_api.store.db.statements import statement
+from graph_api.store.indexes import INDEXES
 from graph_api.store.read.log import identity_of_log
 from graph_api.store.read.reader import Reader
 from graph_api.store.read.view import View
@@ -45,6 +50,18 @@ class Store:
         if isinstance(result, ExpectedError):
             raise result
         return Done(result.key, size)
+
+
+async def set_up(database: Database) -> None:
+    """Makes an empty store if there is none. The head comes last, so a set-up that was interrupted is run again."""
+    [[stored]] = await database.rows(statement("log/format"), {})
+    check_format("store", stored)
+    if not stored:
+        await ensure_indexes(database, INDEXES)
+        # The epoch counts on from the clock, so that caches never take a new store for the one it replaces.
+        epoch, origin = time.time_ns() // 1000, f"{APPLICATION}/{secrets.token_hex(16)}"
+        text = statement("log/create")
+        await database.transact(lambda transaction: transaction.rows(text, format=FORMAT, epoch=epoch, origin=origin))
 
 
 @asynccontextmanager

@@ -8,7 +8,7 @@ from graph_api.importers.files import UpstreamFile
 from graph_api.importers.synthetic import write_catalogue
 from graph_api.schema.engine import Engine, Request
 from graph_api.services import importing
-from graph_api.store import summary
+from graph_api.store.model import summary
 from graph_api.store.store import Store, open_store
 from graph_api.store.write import writer
 from tests.support import records as make
@@ -35,7 +35,7 @@ async def test_later_writes_do_not_shift_a_list_that_is_being_paged(api):
 
 
 async def test_a_large_ranking_pages_the_same_after_later_writes(api, monkeypatch):
-    monkeypatch.setattr(summary, "PIECE_SIZE", 4)
+    monkeypatch.setattr(summary, "CHUNK_SIZE", 2)
     size = await api.write(*make.facts(*(make.run(100 + n // 2 * 2, second=n) for n in range(60))))
     query = """query ($after: String) { comparisonGroups { nodes {
       ranking(first: 25, after: $after) { pageInfo { hasNextPage endCursor } nodes { rank } } } } }"""
@@ -156,7 +156,7 @@ async def test_usual_shapes_take_one_round_trip_and_others_do_not_grow_with_the_
 
 async def test_readers_beside_an_import_never_see_a_position_without_all_of_its_facts(api, monkeypatch):
     monkeypatch.setattr(importing, "BATCH_FACTS", 60)
-    monkeypatch.setattr(summary, "PIECE_SIZE", 8)
+    monkeypatch.setattr(summary, "CHUNK_SIZE", 4)
     write_catalogue(catalogue := io.BytesIO(), runs=900, seed=3, giant_group=200)
     query = """{ runs(first: 40) { totalCount nodes { digest rank implementation { title } origins { locator } } }
       b200: runs(first: 0, filter: {gpu: "B200"}) { totalCount } workloads(first: 0) { totalCount }

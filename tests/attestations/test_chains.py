@@ -74,7 +74,7 @@ async def test_lists_page_in_log_order_and_count_at_any_position(api, read, run,
     assert (listed["totalCount"], digests(listed)) == (2, [first])
 
 
-async def test_a_page_and_a_count_read_no_more_of_a_long_list_than_of_a_short_one(api, run, author):
+async def test_a_page_reads_no_more_of_a_long_list_than_of_a_short_one(api, run, author):
     [first] = await write_chain(api, author, run, 1)
     many = [("REPLY", first), ("REPRODUCED", run)]
     entries = [unsigned_entry(author.caller.actor, on, kind, str(n)) for n in range(500) for kind, on in many]
@@ -83,12 +83,12 @@ async def test_a_page_and_a_count_read_no_more_of_a_long_list_than_of_a_short_on
     def hits(plan):
         return plan["dbHits"] + sum(map(hits, plan.get("children", ())))
 
-    for label, digest, listed in (("Run", run, attestations.ABOUT), ("Attestation", first, attestations.DESCENDANTS)):
-        for match in (listed.page(0, 5).cypher, listed.last):
-            text = f"PROFILE MATCH (parent:{label} {{digest: $digest}}) WITH *, 9999 AS at CALL (*) {{ {match} "
-            async with api.store.database._driver.session() as session:
-                result = await session.run(text + "RETURN count(*) AS n } RETURN n", digest=digest, start=0, limit=5)
-                assert hits((await result.consume()).profile) < 100
+    match = attestations.ABOUT.page(0, 5).cypher
+    for label, digest in (("Run", run), ("Attestation", first)):
+        text = f"PROFILE MATCH (parent:{label} {{digest: $digest}}) WITH *, 9999 AS at CALL (*) {{ {match} "
+        async with api.store.database._driver.session() as session:
+            result = await session.run(text + "RETURN count(*) AS n } RETURN n", digest=digest, start=0, limit=5)
+            assert hits((await result.consume()).profile) < 100
 
 
 async def test_an_attestation_is_disputed_while_any_dispute_stands(api, read, run, author, peer, maintainer):

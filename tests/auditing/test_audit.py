@@ -10,11 +10,10 @@ from graph_api.ledger.facts import SourceFact
 from graph_api.ledger.leaves import read_leaf
 from graph_api.services import log_key
 from graph_api.services.auditing.audit import audit
-from graph_api.store.db.format import set_up
 from graph_api.store.db.segments import leaves_in
-from graph_api.store.leader_table import LeaderPiece
+from graph_api.store.model.summary import Summary
 from graph_api.store.read.log import leaves_between
-from graph_api.store.summary import Summary
+from graph_api.store.store import set_up
 from graph_api.store.write.change import entry_of
 from graph_api.store.write.writer import write
 from tests.auditing.history import write_history
@@ -38,21 +37,22 @@ CHANGED = [
     (BEST, "invented", "true", "Run"),
     (GROUP, "top", "reverse(n.top)", "ComparisonGroup"),
     (GROUP, "records", "n.summary", "ComparisonGroup"),
-    (GROUP, "runCount", "[0, 1, 9, 0, 0]", "ComparisonGroup"),
+    (GROUP, "runCount", "[9, 0]", "ComparisonGroup"),
     (GROUP, "key", "'sha256:0'", "ComparisonGroup"),
-    (GROUP, "leadMark", "null", "ComparisonGroup"),
-    (GROUP + " WITH n AS g MATCH (n:RankingPiece {id: g.id + ':0'})", "data", "'x'", "ComparisonGroup"),
-    ("MATCH (n:Tally {family: 'gemm', evidence: 0})", "runCount", "[0, 1, 9, 0, 0]", "Tally"),
-    ("MATCH (n:Tally {family: 'gemm', evidence: 0})", "periods", "$bytes", "Tally"),
-    ("MATCH (n:LeaderPiece)", "data", "n.counts", "LeaderPiece"),
-    ("MATCH (n:LeaderPiece)", "counts", "n.data", "LeaderPiece"),
+    (GROUP, "implausibleAt", "null", "ComparisonGroup"),
+    (GROUP, "members", "$bytes", "ComparisonGroup"),
+    ("MATCH (n:Category {family: 'gemm', evidence: 0})", "status", "'timeout'", "Category"),
+    ("MATCH (n:Move) WITH n LIMIT 1", "since", "0", "Move"),
+    ("MATCH (n:Leader) WHERE n.until IS NOT NULL WITH n LIMIT 1", "until", "null", "Leader"),
+    ("MATCH (n:LeaderCategory) WITH n LIMIT 1", "gaps", "0", "LeaderCategory"),
+    ("MATCH (n:Finding) WITH n LIMIT 1", "details", "[]", "Finding"),
     ("MATCH (n:Protocol)", "seq", "7", "Protocol"),
     ("MATCH (n:Protocol)", "heldAt", "1000000", "Protocol"),
     ("MATCH (:Run {digest: $second})-[n:READ_FROM]->()", "locator", "'9'", "Run"),
     ("MATCH (n:Attestation {digest: $dispute})", "text", "'Right clocks.'", "Attestation"),
     ("MATCH (n:Attestation {digest: $rerun})", "standings", "null", "Attestation"),
     ("MATCH (n:Actor {name: 'Synthetic maintainer'})", "name", "'Another name'", "Actor"),
-    ("MATCH (n:SigningKey {seq: 1})", "compromises", "null", "SigningKey"),
+    ("MATCH (n:SigningKey) WHERE n.compromises <> []", "compromises", "null", "SigningKey"),
     ("MATCH (n:FilePiece {id: $snapshot + '/file/0'})", "data", "$bytes", "Snapshot"),
     ("MATCH (n:FilePiece {id: $snapshot + '/unpacked/0'})", "data", "$bytes", "Snapshot"),
     ("MATCH (n:LogSegment {start: 0})", "hashes", "$bytes", "Entry"),
@@ -90,7 +90,8 @@ async def test_moved_added_and_deleted_records_and_edges_are_each_named(api):
     given, expected = vars(history), set()
     [[group, packed]] = await cypher(api, f"{GROUP} RETURN n.id, n.summary", **given)
     summary = Summary.unpack(packed)
-    summary.contents[0] = summary.contents[0][:-2] + (1).to_bytes(2, "little")  # the second run ties for first
+    [(chunk, places)] = summary.places.items()
+    summary.places[chunk] = places[:-4] + (1).to_bytes(4, "little")  # the second run ties for first
     for tampering, named in [
         (f"{GROUP} SET n.summary = $ranks", [("ComparisonGroup", group)]),
         (
@@ -112,18 +113,10 @@ async def test_moved_added_and_deleted_records_and_edges_are_each_named(api):
         expected = found
 
 
-async def test_a_leader_that_the_log_does_not_give_is_named(api):
-    await api.write(*facts(run(1), run(2)))
-    [[stored]] = await cypher(api, "MATCH (n:LeaderPiece) RETURN n.data")
-    right = LeaderPiece(stored)[0]
-    documented = right.footing._replace(gaps=0)
-    for wrong in (right._replace(leader=2), right._replace(changed_at=0), right._replace(footing=documented)):
-        piece = LeaderPiece(stored)
-        piece[0] = wrong
-        await cypher(api, "MATCH (n:LeaderPiece) SET n += $packed", packed=piece.pack(right.changed_at))
-        assert await damaged(api) == {("LeaderPiece", "0")}
-    await cypher(api, "MATCH (n:LeaderPiece) DELETE n")
-    assert await damaged(api) == {("LeaderPiece", "0")}
+async def test_a_derived_row_that_is_missing_or_invented_is_named(api):
+    await api.write(*facts(run(1)))
+    [[key]] = await cypher(api, "MATCH (n:Leader) WITH n, n.id AS id SET n.id = id + '0' RETURN id")
+    assert await damaged(api) == {("Leader", key), ("Leader", f"{key}0")}
 
 
 async def test_a_store_without_the_end_of_its_log_is_refused_by_name(api, scratch_server):
@@ -174,7 +167,7 @@ async def test_no_damage_is_reported_while_writers_go_on(api, seed):
     chance = random.Random(seed)
     workloads = [records.workload(size) for size in range(1, 4)]
     source = ["synthetic", None][seed]
-    runs = [run(chance.randint(1, 900), second=n, source=source) for n in range(600)]  # a ranking of several pieces
+    runs = [run(chance.randint(1, 900), second=n, source=source) for n in range(600)]  # a ranking of several chunks
     await api.write(*facts(*runs, records.WORKLOAD))
     writes = [facts(each) for each in (*PARENTS, *workloads)]
     writes += [facts(run(n, on=chance.choice(workloads)), file=str(n)) for n in range(1, 8)]
@@ -195,14 +188,14 @@ async def test_no_damage_is_reported_while_writers_go_on(api, seed):
     assert (await audit(api.store)).damage == []
 
 
-async def test_marks_that_arise_long_after_their_runs_pass(api):
+async def test_findings_that_arise_long_after_their_runs_pass(api):
     code = records.implementation(of=records.operation("attention"), source=True)
     copy = records.manifest("ImplementationRevision", "copy", code.spec | {"licensing": {"declared": "MIT"}})
     await api.write(*facts(run(5, of=code), run(5, of=copy)))
     await api.write(*(SourceFact(f"synthetic-{number}") for number in range(2100)))  # past one page of the replay
     await api.write(*facts(copy, project="one"), *facts(code, *PARENTS, project="two"))
-    marks = "MATCH (n) RETURN count(n.repeatMark), count(n.mismatchMark), count(n.sharedMark)"
-    assert await cypher(api, marks) == [[1, 2, 1]]
+    kinds = await cypher(api, "MATCH (n:Finding) WHERE n.until IS NULL RETURN n.kind, count(*)")
+    assert dict(kinds).items() >= {"repeated_measurement": 1, "operation_mismatch": 2, "shared_source_code": 1}.items()
     assert (await audit(api.store)).damage == []
 
 

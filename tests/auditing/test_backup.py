@@ -18,8 +18,7 @@ from graph_api.services.backups.restore import restore
 from graph_api.services.importing import import_outcomes
 from graph_api.services.rebuilding.upgrade import upgrade
 from graph_api.services.tokens import caller_of, create_token
-from graph_api.store.db.format import set_up
-from graph_api.store.store import open_store
+from graph_api.store.store import open_store, set_up
 from tests.auditing.history import QUESTIONS, write_history
 from tests.auditing.remake_kept import KEPT, KEPT_QUESTION
 from tests.support.api import wipe

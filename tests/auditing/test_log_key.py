@@ -7,7 +7,7 @@ import pytest
 from graph_api.ledger.facts import SourceFact
 from graph_api.services import log_key
 from graph_api.services.backups.backup import back_up
-from graph_api.store.db.format import set_up
+from graph_api.store.store import set_up
 from tests.support.api import wipe
 
 

@@ -2,8 +2,6 @@ import random
 
 import pytest
 
-from graph_api.store import leader_table
-from graph_api.store.read import impact
 from tests.support import records as make
 
 IMPACT = """query($ref: String!, $after: String) { impact(ref: $ref) {
@@ -11,13 +9,6 @@ IMPACT = """query($ref: String!, $after: String) { impact(ref: $ref) {
 LEADERS = "{ comparisonGroups { nodes { id leader { id } } } }"
 LACKING = """query($gaps: [EvidenceGap!], $after: String) { leaders(lacking: $gaps, first: 1, after: $after) {
   totalCount pageInfo { hasNextPage endCursor } nodes { digest lacks } } }"""
-
-
-@pytest.fixture(autouse=True, params=["by walking runs", "by the table of leaders"])
-def route(request, monkeypatch):
-    if request.param == "by the table of leaders":
-        monkeypatch.setattr(impact, "FEW_RUNS", 0)
-        monkeypatch.setattr(leader_table, "GROUPS_IN_PIECE", 2)
 
 
 async def listed(api, name, ref):

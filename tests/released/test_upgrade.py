@@ -11,7 +11,7 @@ from graph_api.errors import ExpectedError
 from graph_api.services.rebuilding import clearing
 from graph_api.services.rebuilding.upgrade import upgrade
 from graph_api.store.db.database import Database
-from graph_api.store.db.format import INDEXES
+from graph_api.store.indexes import INDEXES
 from graph_api.store.store import open_store
 from tests.released import kept_store
 from tests.released.kept_store import KEPT, assert_whole

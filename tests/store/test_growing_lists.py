@@ -1,19 +1,18 @@
 """Neo4j hides a list for a moment when a commit has to move it. Here that moment lasts until the reader has met it."""
 
-from graph_api.store.db.database import ListAbsentError
-from graph_api.store.read import reader
+from graph_api.store.read import view
+from graph_api.store.read.shapes import ListAbsentError
 from tests.support import records as make
 from tests.support.people import person
 
 CODE = make.implementation("open", source=True)
 RUNS = [make.run(value, second=value, of=CODE, logs=True) for value in (1, 200, 300)]
-COUNT = '{ runs(first: 0, filter: {minEvidence: REPRODUCIBLE, observedBefore: "2026-01-01T10:00:00Z"}) { totalCount } }'
+LEVELS = "{ runs { nodes { evidenceLevel } } }"
 CONTESTS = "{ findings(kind: CONTESTED_LEADER) { totalCount } }"
 READS = [
-    ("Run", "states", COUNT),
-    ("Run", "states", "{ runs { nodes { evidenceLevel } } }"),
-    ("Run", "states", "{ leaders { nodes { digest } } }"),
-    ("ComparisonGroup", "leadToggles", "{ findings(kind: IMPLAUSIBLE_LEAD) { totalCount } }"),
+    ("Run", "states", LEVELS),
+    ("Run", "states", "{ runs { nodes { rank } } }"),
+    ("Source", "descriptions", "{ sources { nodes { name } } }"),
     ("Attestation", "standings", "{ attestations { nodes { standing } } }"),
     ("Attestation", "hidings", CONTESTS),
     ("SigningKey", "compromises", CONTESTS),
@@ -33,12 +32,12 @@ async def test_a_reader_waits_for_a_list_that_a_commit_is_moving(api, monkeypatc
     await runner.rerun(RUNS[0].digest, "FAILED")
     size = (await api.store.view()).size
     await api.write(make.correction("retraction", "Run", RUNS[2].digest))
-    database, rows = api.store.database, api.store.database.rows
+    rows, fetch = api.store.database.rows, view.View._fetch
     for number, (label, name, query) in enumerate(READS, 1):
 
         async def end_the_commit(*arguments, label=label, name=name):
             try:
-                return await rows(*arguments)
+                return await fetch(*arguments)
             except ListAbsentError:
                 await rename(api, label, "moving", name)
                 raise
@@ -46,14 +45,14 @@ async def test_a_reader_waits_for_a_list_that_a_commit_is_moving(api, monkeypatc
         right = await api.data(query, as_of=size)
         api.store.reader.past_rankings.clear()
         await rename(api, label, name, "moving")
-        monkeypatch.setattr(database, "rows", end_the_commit)
+        monkeypatch.setattr(view.View, "_fetch", end_the_commit)
         uncached = query + " " * number
         assert await api.data(uncached, as_of=size) == right, query
         assert await rows("MATCH (node) WHERE node.moving IS NOT NULL RETURN node", {}) == [], query
 
 
 async def test_a_list_that_stays_absent_is_a_coded_error(api, monkeypatch):
-    monkeypatch.setattr(reader, "_PAUSES_SECONDS", [0])
+    monkeypatch.setattr(view, "_PAUSES_SECONDS", [0])
     await api.write(*make.facts(*make.PARENTS, CODE, *RUNS))
     await rename(api, "Run", "states", "lost")
-    assert (await api.error(COUNT))["code"] == "DATABASE_UNAVAILABLE"
+    assert (await api.error(LEVELS))["code"] == "DATABASE_UNAVAILABLE"

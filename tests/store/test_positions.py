@@ -6,9 +6,8 @@ import pytest
 
 from graph_api.ledger.facts import CorrectionFact, ManifestFact, SnapshotFact
 from graph_api.services.auditing.audit import audit
-from graph_api.store import leader_table, periods, summary
-from graph_api.store.read import impact, run_counts
-from graph_api.store.write import corrections
+from graph_api.store.model import summary
+from graph_api.store.write import change
 from tests.support import records as make
 
 OPERATIONS = [make.operation("gemm"), make.operation("conv")]
@@ -185,12 +184,8 @@ async def observed(api, as_of=None):
 
 @pytest.mark.parametrize("seed", range(6))
 async def test_every_position_shows_what_the_facts_before_it_imply(api, monkeypatch, seed):
-    monkeypatch.setattr(summary, "PIECE_SIZE", 3)
-    monkeypatch.setattr(leader_table, "GROUPS_IN_PIECE", 1 + seed % 3)
-    for module in (periods, run_counts):
-        monkeypatch.setattr(module, "PERIOD_MICROS", 60_000_000)
-    monkeypatch.setattr(corrections, "MOST_RUNS_AT_ONCE", 7)
-    monkeypatch.setattr(impact, "FEW_RUNS", 2)
+    monkeypatch.setattr(summary, "CHUNK_SIZE", 3)
+    monkeypatch.setattr(change, "MOST_RUNS_AT_ONCE", 7)
     generator = random.Random(seed)
     facts, logged = story(generator), []
     while facts:

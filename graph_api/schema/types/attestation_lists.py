@@ -10,6 +10,7 @@ from graph_api.schema.execution.context import Context
 from graph_api.schema.fields import Arguments
 from graph_api.store.model import graph
 from graph_api.store.model.graph import Kind
+from graph_api.store.read import lists
 from graph_api.store.read.attestations import Range
 from graph_api.store.read.shapes import Record, Seek
 
@@ -25,7 +26,9 @@ _ORDER = "attested"
 
 def attestations_of(parent: Kind, listed: Range, description: str) -> Any:
     async def totals(parents: Sequence[Record], given: Arguments, context: Context) -> list[int]:
-        lengths = await listed.lengths(context.view, parent, [each["digest"] for each in parents])
+        lengths = await lists.totals(
+            context.view, parent, [each["digest"] for each in parents], listed.match, {"start": 0}
+        )
         return [lengths[each["digest"]] for each in parents]
 
     def seek(given: Arguments, limit: int) -> Seek:

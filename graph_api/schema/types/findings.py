@@ -14,17 +14,17 @@ from graph_api.schema.connections import PAGE_ARGUMENTS, Page, connection_type, 
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
 from graph_api.schema.fields import argument, batch, derived, link
+from graph_api.schema.leader_pages import leader_page
 from graph_api.schema.loading import load_nodes
 from graph_api.schema.positions import Cursor, foreign_cursor
-from graph_api.schema.sieving import sieved_page
 from graph_api.schema.types import names
 from graph_api.schema.types.common import Node
 from graph_api.schema.types.run_lists import described
 from graph_api.store.model import graph
-from graph_api.store.read import findings
-from graph_api.store.read.findings import RUN_REPEATED
-from graph_api.store.read.leaders import gaps_of_run, leaders_lacking, want_gaps
 from graph_api.store.read.shapes import Record
+from graph_api.store.views import findings
+from graph_api.store.views.findings import RUN_REPEATED
+from graph_api.store.views.leaders import gaps_of_run, leaders_lacking, want_gaps
 
 _KINDS = policy.FindingKind
 
@@ -99,25 +99,19 @@ class RunFindings:
     )
 
 
-def _place_after(key: str | None) -> findings.Place:
-    if key is None:
-        return findings.START
-    if len(key) != 18 or key[2] > "7":
-        raise foreign_cursor()
-    return findings.Place(int(key[:2], 16), int(key[2:], 16))
-
-
 async def _findings(roots: Sequence[Record], step: Step, context: Context) -> Values:
     given, view = context.arguments(step), context.view
     first, after = page_size(given), key_after(given, "finding")
+    if after is not None and len(after) != findings.PLACE_DIGITS:
+        raise foreign_cursor()
     kind = given.get("kind") and given["kind"].value
-    found = await findings.findings_after(view, kind, _place_after(after), first + 1)
+    found = await findings.findings_after(view, kind, after or "", first + 1)
 
     async def count(parents: Sequence[Any]) -> list[int]:
         return [await findings.count_findings(view, kind)]
 
     def cursor(index: int) -> Cursor:
-        return Cursor(view.size, "finding", "{:02x}{:016x}".format(*found[index].place))
+        return Cursor(view.size, "finding", found[index].place)
 
     more, resumed = len(found) > first, after is not None
     return [Page(found[:first], more, resumed, cursor, None if more or resumed else len(found), count)]
@@ -126,7 +120,7 @@ async def _findings(roots: Sequence[Record], step: Step, context: Context) -> Va
 async def _leaders(roots: Sequence[Record], step: Step, context: Context) -> Values:
     lacking = context.arguments(step).get("lacking")
     gaps = None if lacking is None else reduce(or_, (gap.value for gap in lacking), Gap(0))
-    return [await sieved_page(leaders_lacking(context.view, gaps), "leader", graph.RUN, step, context)]
+    return [await leader_page(leaders_lacking(context.view, gaps), "leader", graph.RUN, step, context)]
 
 
 @strawberry.type

@@ -18,10 +18,10 @@ from graph_api.schema.types.environments import Environment
 from graph_api.schema.types.protocols import Protocol
 from graph_api.schema.types.run_lists import FILTER, described, filter_of, runs_of
 from graph_api.store.model import graph
-from graph_api.store.read import rankings
 from graph_api.store.read.run_filter import NO_FILTER
 from graph_api.store.read.shapes import SORT_KEY, Record, Seek, Shape
 from graph_api.store.read.view import View
+from graph_api.store.views import rankings
 
 
 @strawberry.enum(description="When two runs of a group tie.")

@@ -9,16 +9,16 @@ from graph_api.schema.connections import PAGE_ARGUMENTS, key_after, keyset_page,
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
 from graph_api.schema.fields import argument, batch
+from graph_api.schema.leader_pages import leader_page
 from graph_api.schema.loading import load_nodes, seeks_of, shape_of
-from graph_api.schema.sieving import sieved_page
 from graph_api.schema.types import names
 from graph_api.schema.types.common import Node
 from graph_api.schema.types.run_lists import FILTER, filter_of
 from graph_api.store.model import graph
 from graph_api.store.read.impact import Basis, basis_of, groups_at_stake
-from graph_api.store.read.run_counts import count_runs
-from graph_api.store.read.runs import runs_page
 from graph_api.store.read.shapes import Record, Shape
+from graph_api.store.views.run_counts import count_runs
+from graph_api.store.views.run_lists import runs_page
 
 
 async def _subjects(bases: Sequence[Basis], step: Step, context: Context) -> Values:
@@ -41,7 +41,7 @@ async def _runs(bases: Sequence[Basis], step: Step, context: Context) -> Values:
 
 async def _records_at_stake(bases: Sequence[Basis], step: Step, context: Context) -> Values:
     [basis] = bases
-    return [await sieved_page(await groups_at_stake(context.view, basis), "stake", graph.GROUP, step, context)]
+    return [await leader_page(await groups_at_stake(context.view, basis), "stake", graph.GROUP, step, context)]
 
 
 @strawberry.type(description="What rests on one implementation, protocol, environment, snapshot or source.")

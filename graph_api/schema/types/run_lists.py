@@ -13,9 +13,9 @@ from graph_api.schema.scalars import DateTime
 from graph_api.store.model import graph
 from graph_api.store.model.graph import Kind
 from graph_api.store.read import run_filter
-from graph_api.store.read.run_counts import count_runs
-from graph_api.store.read.runs import runs_page
 from graph_api.store.read.shapes import Record, Seek
+from graph_api.store.views.run_counts import count_runs
+from graph_api.store.views.run_lists import runs_page
 
 
 def described(value: Any, description: str) -> Any:
@@ -67,22 +67,7 @@ FILTER = argument("filter", RunFilter | None, "Which runs to include.")
 
 
 def filter_of(given: Arguments) -> run_filter.RunFilter:
-    wanted = given.get("filter")
-    if not wanted:
-        return run_filter.NO_FILTER
-    status, evidence = wanted.get("status"), wanted.get("minEvidence")
-    return run_filter.RunFilter(
-        gpu=wanted.get("gpu"),
-        source=wanted.get("source"),
-        external_id=wanted.get("externalId"),
-        url=wanted.get("upstreamUrl"),
-        project=wanted.get("project"),
-        family=wanted.get("operationFamily"),
-        status=status and status.value,
-        min_evidence=evidence and evidence.value,
-        observed_after=wanted.get("observedAfter"),
-        observed_before=wanted.get("observedBefore"),
-    )
+    return run_filter.run_filter(**wanted) if (wanted := given.get("filter")) else run_filter.NO_FILTER
 
 
 def runs_of(parent: Kind | None, description: str) -> Any:

@@ -41,8 +41,9 @@ from graph_api.schema.types.sources import Origin, OriginConnection, Source
 from graph_api.schema.types.workloads import Workload
 from graph_api.store.model import graph
 from graph_api.store.model.records import artifacts_of_run
-from graph_api.store.read import lists, rankings
+from graph_api.store.read import lists
 from graph_api.store.read.shapes import Record, Shape
+from graph_api.store.views import rankings
 
 
 @strawberry.enum(description="Why a run has no rank.")

@@ -15,9 +15,9 @@ from graph_api.schema.fields import argument, batch, derived, part
 from graph_api.schema.loading import load_nodes
 from graph_api.schema.types.common import Node
 from graph_api.schema.types.run_lists import FILTER, filter_of
-from graph_api.store.read.run_counts import facets_of
-from graph_api.store.read.search import MOST_CHARACTERS, search
 from graph_api.store.read.shapes import Record
+from graph_api.store.views.run_counts import divided_by, runs_by_category
+from graph_api.store.views.search import MOST_CHARACTERS, search
 
 MOST_MATCHES = 2000  # a page reads all the matches before it
 
@@ -49,21 +49,21 @@ def _counts(name: str, description: str) -> Any:
         ordered = sorted(counts.items(), key=lambda item: (-item[1], item[0] or ""))
         return [{"value": value, "count": count} for value, count in ordered[:MOST_ITEMS]]
 
-    return derived(lambda facets: commonest_first(getattr(facets, name)), description, length=50)
+    return derived(lambda categories: commonest_first(divided_by(name, categories)), description, length=50)
 
 
 @strawberry.type(
     description=f"How the runs that meet a filter divide. Each list has up to {MOST_ITEMS} values, commonest first."
 )
 class RunCounts:
-    total: int = derived(lambda facets: facets.sources.total(), "How many runs meet the filter.")
-    gpus: list[Count] = _counts("gpus", "By GPU model.")
-    sources: list[Count] = _counts("sources", "By the slug of the source that reported them.")
-    families: list[Count] = _counts("families", "By the family of the workload's operation.")
+    total: int = derived(lambda categories: sum(runs for _, runs in categories), "How many runs meet the filter.")
+    gpus: list[Count] = _counts("model", "By GPU model.")
+    sources: list[Count] = _counts("source", "By the slug of the source that reported them.")
+    families: list[Count] = _counts("family", "By the family of the workload's operation.")
 
 
 async def _run_counts(roots: Sequence[Record], step: Step, context: Context) -> Values:
-    return [await facets_of(context.view, filter_of(context.arguments(step)))]
+    return [await runs_by_category(context.view, filter_of(context.arguments(step)))]
 
 
 @strawberry.type

@@ -17,23 +17,21 @@ import orjson
 from graph_api.errors import ExpectedError
 from graph_api.ledger.checkpoint import Checkpoint, VerifierKey
 from graph_api.services.auditing import comparing
-from graph_api.services.auditing.comparing import NODE_KINDS, Stored
+from graph_api.services.auditing.comparing import Stored
 from graph_api.services.auditing.damage import Damage, differences
-from graph_api.services.auditing.deriving import settle_runs
-from graph_api.services.auditing.leaders import leader_pieces_of
-from graph_api.services.auditing.people import settle_claims
-from graph_api.services.auditing.replay import replay
+from graph_api.services.auditing.replay import read_entries, replay
 from graph_api.services.auditing.scratch import Scratch
 from graph_api.services.auditing.snapshots import snapshot_problem
-from graph_api.services.auditing.summaries import tallies_of
 from graph_api.services.auditing.tree import Tree
 from graph_api.services.log_key import KeyFolder
+from graph_api.services.worker import Worker
 from graph_api.store.db.database import Database, Transaction
 from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
 from graph_api.store.model.graph import Kind
 from graph_api.store.read.log import LogIdentity, identity_of_log
 from graph_api.store.store import Store
+from graph_api.store.views.registry import NODE_KINDS
 from graph_api.store.write.lock import LogEnd, under_lock
 
 MOST_DAMAGE_KEPT = 10_000
@@ -124,18 +122,22 @@ class _Audit:
     async def _replay_to(self, size: int, progress: Progress | None = None) -> None:
         if size <= self.tree.size:
             return
-        first_round = self.scratch.round
-        async for leaves in self.tree.read_to(size):
-            await replay(self.scratch, leaves, self.report.origin, self.report.add)
-            if progress:
-                progress("Replaying the log", self.tree.size, size)
-        await settle_claims(self.scratch)
-        await settle_runs(self.scratch, first_round)
+        with Worker(partial(read_entries, self.report.origin)) as worker:
+            reading = None
+            async for leaves in self.tree.read_to(size):
+                read = reading and await reading
+                reading = worker.submit(leaves)
+                if read:
+                    await replay(self.scratch, read, self.report.add)
+                if progress:
+                    progress("Replaying the log", self.tree.size, size)
+            if reading:
+                await replay(self.scratch, await reading, self.report.add)
 
     async def _check_snapshots(self) -> None:
         """Their bytes are written before their facts and never change, so these findings need no second look."""
         for digests in self.scratch.keys(graph.SNAPSHOT):
-            for done, (digest, snapshot) in enumerate(self.scratch.read(graph.SNAPSHOT, digests).items(), 1):
+            for done, (digest, snapshot, _) in enumerate(self.scratch.read(graph.SNAPSHOT, digests), 1):
                 if "size" in snapshot and (problem := await snapshot_problem(self.database, snapshot)):
                     self.report.add(Damage(graph.SNAPSHOT.label, digest, problem))
                 self.progress("Hashing snapshots", done, len(digests))
@@ -145,18 +147,12 @@ class _Audit:
         self.report.nodes.update(dict(self.scratch.sql.execute("SELECT label, count(*) FROM nodes GROUP BY label")))
         done = 0
         async for stored in self._all_expected():
-            suspect(stored.kind, [damage.key for damage in comparing.compare(self.scratch, stored, self.tree.size)])
+            suspect(stored.kind, [damage.key for damage in comparing.compare(self.scratch, stored)])
             done += len(stored.keys)
             self.progress("Comparing the graph", done, self.report.nodes.total())
-        suspect(graph.TALLY, tallies_of(self.scratch))
-        suspect(graph.LEADER_PIECE, leader_pieces_of(self.scratch))
         for kind in NODE_KINDS:
             async for keys in comparing.stored_keys(self.database, kind):
-                if kind is graph.RANKING_PIECE:
-                    orphans = set(self.scratch.lacking(graph.GROUP, [comparing.group_of_piece(key) for key in keys]))
-                    suspect(kind, [key for key in keys if comparing.group_of_piece(key) in orphans])
-                else:
-                    suspect(kind, self.scratch.lacking(kind, keys))
+                suspect(kind, self.scratch.lacking(kind, keys))
 
     async def _all_expected(self) -> AsyncIterator[Stored]:
         """Neo4j reads each page while the one before is being compared."""
@@ -173,14 +169,14 @@ class _Audit:
 
     def _suspects(self) -> Iterator[tuple[Kind, list[str]]]:
         for kind in NODE_KINDS:
-            for keys in self.scratch.pages("SELECT key FROM suspects WHERE label = ?", kind.label):
+            for keys in self.scratch.keys(kind, "suspects"):
                 yield kind, keys
 
     def _mark(self, change: str, kind: Kind, keys: Iterable[str]) -> None:
         self.scratch.sql.executemany(change, [(kind.label, key) for key in keys])
 
     async def _compare(self, kind: Kind, keys: Sequence[str]) -> list[Damage]:
-        return list(comparing.compare(self.scratch, await comparing.fetch(self.database, kind, keys), self.tree.size))
+        return list(comparing.compare(self.scratch, await comparing.fetch(self.database, kind, keys)))
 
     async def _while_writers_wait(self, check: Callable[[LogEnd], Awaitable[list[Damage]]]) -> None:
         async def work(transaction: Transaction, end: LogEnd) -> list[Damage]:

@@ -1,42 +1,48 @@
-"""Places the log's facts in the scratch graph. Every fact in the log was new when it came, so none is a repeat."""
+"""Applies the log's facts to the scratch graph, with the write path's own functions."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from graph_api.ledger.leaves import read_leaf
 from graph_api.services.auditing.damage import Damage
-from graph_api.services.auditing.deriving import derive
-from graph_api.services.auditing.people import PLACERS
 from graph_api.services.auditing.scratch import Scratch
-from graph_api.store.model.records import project_record
-from graph_api.store.write.change import Change, Entry
-from graph_api.store.write.records import RecordBatch, keys_named
+from graph_api.store.write.applying import applied, save, work_off
+from graph_api.store.write.change import Change, Entry, entry_of
+from graph_api.store.write.nodes import Nodes
 
 
-async def replay(
-    scratch: Scratch, leaves: Sequence[tuple[int, bytes]], origin: str, found: Callable[[Damage], None]
-) -> None:
+class Read(NamedTuple):
+    entries: list[tuple[int, Entry[Any]]]
+    damage: list[Damage]
+
+
+def read_entries(origin: str, leaves: Sequence[tuple[int, bytes]]) -> Read:
     """A leaf may hold anything that someone has put there, so any exception is a finding."""
-    facts: list[tuple[int, Entry[Any]]] = []
+    read = Read([], [])
     for at, leaf in leaves:
         try:
             fact, time = read_leaf(leaf)
             if getattr(fact, "audience", None) not in (None, origin):
-                found(Damage("Entry", str(at), f"it was signed for another log than {origin!r}"))
-            body = leaf[len(b'{"fact":') : leaf.rindex(b',"kind":')]
-            facts.append((at, Entry(fact, body, time, projection=project_record(fact))))
+                read.damage.append(Damage("Entry", str(at), f"it was signed for another log than {origin!r}"))
+            read.entries.append((at, entry_of(fact, time, leaf[len(b'{"fact":') : leaf.rindex(b',"kind":')])))
         except Exception as error:
-            found(Damage("Entry", str(at), f"it is not a fact that this release can read: {error!r}"))
-    for kind, wanted in keys_named(entry for _, entry in facts if entry.projection).items():
-        await scratch.find(kind, wanted)
-    records = RecordBatch(Change(scratch, 0, 0, ""))
-    for at, entry in facts:
-        try:
-            if entry.projection:
-                records.change.size = at
-                records.apply(entry)
-            else:
-                await PLACERS[type(entry.fact)](scratch, entry.fact, at, str(entry.time))
-        except Exception as error:
-            found(Damage("Entry", str(at), f"it should have been refused: {str(error).rstrip('.')}"))
-    await derive(scratch, [run for run, _ in records.new_runs.values()])
+            read.damage.append(Damage("Entry", str(at), f"it is not a fact that this release can read: {error!r}"))
+    return read
+
+
+async def replay(scratch: Scratch, read: Read, found: Callable[[Damage], None]) -> None:
+    for damage in read.damage:
+        found(damage)
+    positions, done = [at for at, _ in read.entries], 0
+    while done < len(positions):
+        change = Change(Nodes(scratch, scratch.counts), positions[done])
+        async for result in applied(change, [entry for _, entry in read.entries[done:]], Exception):
+            if isinstance(result, Exception) or change.size == positions[done]:
+                reason = str(result).rstrip(".") if isinstance(result, Exception) else "it says nothing new"
+                found(Damage("Entry", str(positions[done]), f"it should have been refused: {reason}"))
+            done += 1
+            change.size = positions[min(done, len(positions) - 1)]
+        await save(change)
+        backlog = change.backlog
+        while backlog:
+            backlog = await work_off(Nodes(scratch, scratch.counts), change.start + 1, backlog)

@@ -1,110 +1,123 @@
-"""The graph that the log gives, kept in a temporary SQLite file so that memory stays bounded.
-
-It is a `Draft`, so the write path's own functions build it.
-"""
+"""The graph that the log gives, kept in a temporary SQLite file so that memory stays bounded."""
 
 import marshal
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import count
-from typing import Any, cast
+from itertools import islice
+from typing import Any
 
-from graph_api.store.db.database import Transaction
-from graph_api.store.model.graph import PATH_TO_RUNS, RUN, Kind
+from graph_api.store.model import graph
+from graph_api.store.model.graph import Kind
 from graph_api.store.model.projection import Edge, Properties
-from graph_api.store.write.draft import Draft, Node
+from graph_api.store.write.nodes import Node, Nodes, present
 
 PAGE = 1000
-EDGES = "→"  # under this name, a node's properties hold its outgoing relationships
 
-_UNDER_RUNS = {RUN, *PATH_TO_RUNS}
-
+# `refs` is an index of nodes by a property, or by the end of a relationship. Each is filled when it is first needed.
 _TABLES = """
 PRAGMA journal_mode = OFF;
 PRAGMA cache_size = -65536;
-CREATE TABLE nodes (label, key, data, UNIQUE (label, key));
-CREATE TABLE revised (at INTEGER PRIMARY KEY, round);
-CREATE TABLE runs (
-  at INTEGER PRIMARY KEY, round, digest, "group", rests_on, member, footing, fingerprint, sighted_at
-);
-CREATE INDEX runs_by_round ON runs (round);
-CREATE INDEX runs_by_group ON runs ("group");
-CREATE INDEX runs_by_fingerprint ON runs (fingerprint, sighted_at);
-CREATE TABLE stays (run, period, since, until, tally, PRIMARY KEY (run, since)) WITHOUT ROWID;
-CREATE INDEX stays_by_tally ON stays (tally, since, until, period);
-CREATE TABLE tallies (id PRIMARY KEY, cell);
-CREATE TABLE groups (seq INTEGER PRIMARY KEY, id);
-CREATE TABLE claims (digest PRIMARY KEY, subject, kind, key, unsettled);
-CREATE INDEX claims_by_subject ON claims (subject, kind);
-CREATE TABLE places (sequence PRIMARY KEY, last);
+CREATE TABLE nodes (label, key, properties, edges, UNIQUE (label, key));
+CREATE TABLE refs (label, name, value, at, key, PRIMARY KEY (label, name, value, at, key)) WITHOUT ROWID;
 CREATE TABLE suspects (label, key, PRIMARY KEY (label, key)) WITHOUT ROWID;
 """
+_ONE = "FROM nodes WHERE label = ? AND key = ?"
+_EVERY_POSITION = range(2**62)
+
+Edges = list[list[Any]]  # each one's type, its end's label and key, and its properties
 
 
-class Scratch(Draft):
+class Scratch:
+    """A `Storage`, so the write path's own functions fill it."""
+
     def __init__(self) -> None:
-        super().__init__(cast(Transaction, None), {})
         self.sql = sqlite3.connect("")  # a file that SQLite removes, however the process ends
         self.sql.executescript(_TABLES)
-        self.round = 0  # how many flushes there have been
-        self._numbers = count()
+        self.counts: dict[str, int] = {}
+        self._indexed: dict[Kind, set[str]] = defaultdict(set)
 
-    async def find(self, kind: Kind, keys: Iterable[str]) -> None:
-        nodes = self._nodes[kind]
-        if wanted := [key for key in set(keys) if key not in nodes]:
-            nodes.update(dict.fromkeys(wanted))
-            for key, properties in self.read(kind, wanted).items():
-                nodes[key] = Node(kind, key, properties, key)
+    async def where(self, kind: Kind, name: str, values: list[Any], equal: Mapping[str, Any]) -> list[Node]:
+        keys = values if name == kind.key else self._referring(kind, name, values)
+        rows = ((key, self.sql.execute(f"SELECT properties {_ONE}", (kind.label, key)).fetchone()) for key in keys)
+        return [Node(kind, key, marshal.loads(row[0]), "stored") for key, row in rows if row]
 
-    def link(self, start: Node, edge: Edge, at: int) -> None:
-        self.name(edge.end, edge.key, at)
-        described = {name: value for name, value in (edge.properties or {}).items() if value is not None}
-        edges = start.properties.setdefault(EDGES, [])
-        edges.append([edge.type, edge.end.label, edge.key, described])
-        self.set(start, {EDGES: edges})
+    async def versions(self, kind: Kind, prefixes: list[str], position: int) -> list[Node]:
+        query = "SELECT key, properties FROM nodes WHERE label = ?1 AND key > ?2 AND key < ?2 || 'g'"
+        found = (row for prefix in prefixes for row in self.sql.execute(query, (kind.label, prefix)))
+        rows = (Node(kind, key, marshal.loads(properties), "stored") for key, properties in found)
+        return [row for row in rows if row.properties.get("until", position) >= position]
 
-    async def flush(self) -> None:
-        """Also forgets every node."""
-        changed = [*(node for nodes in self._created.values() for node in nodes), *self._updated]
-        self.sql.executemany(
-            "INSERT INTO nodes VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET data = excluded.data",
-            [(node.kind.label, node.key, _packed(node.properties)) for node in changed],
-        )
-        revised = [
-            (node["at"], self.round)
-            for node, changes in self._updated.items()
-            if node.kind in _UNDER_RUNS and changes.keys() != {"runCount"}  # no run follows from a snapshot's count
-        ]
-        self.sql.executemany("INSERT OR REPLACE INTO revised VALUES (?, ?)", revised)
-        self.round += 1
-        for held in (self._created, self._updated, self._nodes):
-            held.clear()
+    async def load_edges(self, nodes: Sequence[Node]) -> None:
+        for node in nodes:
+            node.edges = [Edge(type_, graph.KINDS[label], key, said) for type_, label, key, said in self._edges(node)]
 
-    def read(self, kind: Kind, keys: Sequence[str]) -> dict[str, Properties]:
-        return {key: marshal.loads(data) for key, data in self._rows("key, data", kind, keys)}
+    async def count_resting(self, kind: Kind, nodes: Sequence[Node], most: int) -> list[int]:
+        return [len(list(islice(self._resting(kind, [node.key], _EVERY_POSITION), most))) for node in nodes]
+
+    async def runs_resting(self, kind: Kind, nodes: Sequence[Node], positions: range | None) -> list[str]:
+        return list(self._resting(kind, [node.key for node in nodes], positions or _EVERY_POSITION))
+
+    async def save(self, nodes: Nodes) -> None:
+        self.sql.executemany(f"DELETE {_ONE}", [(node.kind.label, node.key) for node in nodes.deleted])
+        added: dict[Node, Edges] = defaultdict(list)
+        for start, (type_, end, key, said), _ in nodes.links:
+            added[start].append([type_, end.label, key, said or {}])
+        for kind, changed in nodes.changes.items():
+            rows = [
+                (node.key, present(node.properties), (self._edges(node) if node.id else []) + added[node])
+                for node in changed
+            ]
+            self.sql.executemany(
+                "INSERT INTO nodes VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET properties = ?3, edges = ?4",
+                [(kind.label, key, marshal.dumps(properties), marshal.dumps(edges)) for key, properties, edges in rows],
+            )
+            for name in self._indexed[kind]:
+                self._index(kind, name, rows)
+
+    def read(self, kind: Kind, keys: Iterable[str]) -> Iterator[tuple[str, Properties, Edges]]:
+        for key in keys:
+            for properties, edges in self.sql.execute(f"SELECT properties, edges {_ONE}", (kind.label, key)).fetchall():
+                yield key, marshal.loads(properties), marshal.loads(edges)
 
     def lacking(self, kind: Kind, keys: Sequence[str]) -> list[str]:
-        held = {key for (key,) in self._rows("key", kind, keys)}
-        return [key for key in keys if key not in held]
+        return [key for key in keys if not self.sql.execute(f"SELECT 1 {_ONE}", (kind.label, key)).fetchone()]
 
-    def keys(self, kind: Kind) -> Iterator[list[str]]:
-        """In log order, which is the order that Neo4j stored them in."""
-        return self.pages("SELECT key FROM nodes WHERE label = ? ORDER BY rowid", kind.label)
-
-    def pages(self, query: str, *parameters: Any) -> Iterator[list[str]]:
-        """The query's one column, as it was at the start."""
-        table, last = f"paged{next(self._numbers)}", 0
-        self.sql.execute(f"CREATE TABLE {table} AS {query}", parameters)
-        while rows := self.sql.execute(f"SELECT * FROM {table} WHERE rowid > ? LIMIT ?", (last, PAGE)).fetchall():
-            last += len(rows)
+    def keys(self, kind: Kind, table: str = "nodes") -> Iterator[list[str]]:
+        """A page at a time. Nodes come in the order in which they were made, which is how Neo4j stored them."""
+        order = "rowid" if table == "nodes" else "key"
+        name = f"{table}_of_{kind.label}"
+        self.sql.execute(f"DROP TABLE IF EXISTS {name}")
+        self.sql.execute(
+            f"CREATE TABLE {name} AS SELECT key FROM {table} WHERE label = ? ORDER BY {order}", [kind.label]
+        )
+        done = 0
+        while rows := self.sql.execute(f"SELECT key FROM {name} WHERE rowid > ? LIMIT ?", (done, PAGE)).fetchall():
+            done += len(rows)
             yield [key for (key,) in rows]
-        self.sql.execute(f"DROP TABLE {table}")
 
-    def _rows(self, columns: str, kind: Kind, keys: Sequence[str]) -> sqlite3.Cursor:
-        # One parameter each, since SQLite's JSON functions end a text at a NUL.
-        query = f"SELECT {columns} FROM nodes WHERE label = ? AND key IN ({','.join('?' * len(keys))})"
-        return self.sql.execute(query, (kind.label, *keys))
+    def _edges(self, node: Node) -> Edges:
+        [(edges,)] = self.sql.execute(f"SELECT edges {_ONE}", (node.kind.label, node.key))
+        return list(marshal.loads(edges))
 
+    def _resting(self, kind: Kind, keys: Iterable[str], positions: range) -> Iterator[str]:
+        *via, last = graph.STEPS_TO_RUNS[kind]
+        keys = list(self._referring(graph.WORKLOAD, via[0], keys)) if via else keys
+        return self._referring(graph.RUN, last, keys, positions)
 
-def _packed(properties: Mapping[str, Any]) -> bytes:
-    return marshal.dumps({name: value for name, value in properties.items() if value is not None})
+    def _referring(self, kind: Kind, name: str, values: Iterable[Any], at: range = _EVERY_POSITION) -> Iterator[str]:
+        if name not in self._indexed[kind]:
+            self._indexed[kind].add(name)
+            rows = self.sql.execute("SELECT key, properties, edges FROM nodes WHERE label = ?", [kind.label])
+            self._index(kind, name, ((key, marshal.loads(stored), marshal.loads(edges)) for key, stored, edges in rows))
+        query = "SELECT key FROM refs WHERE label = ? AND name = ? AND value = ? AND at >= ? AND at < ?"
+        for value in values:
+            yield from (key for (key,) in self.sql.execute(query, (kind.label, name, value, at.start, at.stop)))
+
+    def _index(self, kind: Kind, name: str, nodes: Iterable[tuple[str, Properties, Edges]]) -> None:
+        rows = (
+            (kind.label, name, value, properties["at"], key)
+            for key, properties, edges in nodes
+            for value in ([properties[name]] if name in properties else [edge[2] for edge in edges if edge[0] == name])
+        )
+        self.sql.executemany("INSERT OR IGNORE INTO refs VALUES (?, ?, ?, ?, ?)", rows)

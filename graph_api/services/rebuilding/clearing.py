@@ -7,15 +7,15 @@ from functools import partial
 from graph_api.progress import Progress
 from graph_api.store import private
 from graph_api.store.db.database import Database, Transaction
-from graph_api.store.db.format import INDEXES, INDEXES_OUTSIDE_THE_GRAPH
 from graph_api.store.db.indexes import FORMER_LABELS
 from graph_api.store.db.statements import statement
-from graph_api.store.model.moderation import PRIVATE_PROPERTIES
+from graph_api.store.indexes import BOOKKEEPING, INDEXES
+from graph_api.store.private import PRIVATE_PROPERTIES
 from graph_api.store.write.lock import lock
 
 _NODES_AT_ONCE = 2000
 _EDGES_AT_ONCE = 20_000
-_KEPT = sorted({index.label for index in INDEXES_OUTSIDE_THE_GRAPH} | {*private.SET_ASIDE})
+_KEPT = sorted({kind.label for kind in BOOKKEEPING} | {*private.SET_ASIDE})
 _NOT_KEPT = f"!({'|'.join(_KEPT)})"
 
 

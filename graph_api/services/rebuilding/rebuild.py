@@ -11,7 +11,6 @@ from base64 import b64encode
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
-from itertools import groupby
 from typing import Any, NamedTuple
 
 from filelock import AsyncFileLock
@@ -25,14 +24,14 @@ from graph_api.services.rebuilding.clearing import clear, wait_for_readers
 from graph_api.services.rebuilding.sources import Leaves, Part, PrivateRows, Source, entry_in
 from graph_api.store.db.database import Database, Transaction
 from graph_api.store.db.files import keep_file
-from graph_api.store.db.format import FORMAT, INDEXES
+from graph_api.store.db.format import FORMAT
 from graph_api.store.db.indexes import ensure_indexes
 from graph_api.store.db.statements import statement
+from graph_api.store.indexes import INDEXES
 from graph_api.store.private import put_back, restore_private
 from graph_api.store.read.log import all_leaves, identity_of_log, root_hash
 from graph_api.store.store import Store
 from graph_api.store.write.change import Entry
-from graph_api.store.write.corrections import goes_alone
 from graph_api.store.write.lock import lock, rebuilder, under_lock
 from graph_api.store.write.writer import write
 
@@ -168,14 +167,12 @@ async def _write_at(database: Database, size: int, leaves: Sequence[bytes]) -> i
             entries.append(entry_in(leaf))
         except ValueError as error:
             raise _diverged(f"Entry {index}: {error}") from None
-    for alone, neighbours in groupby(entries, goes_alone):
-        for together in [[entry] for entry in neighbours] if alone else [list(neighbours)]:
-            receipt = await write(database, together)
-            for index, result in enumerate(receipt.results, size):
-                if isinstance(result, ExpectedError):
-                    raise _diverged(f"Entry {index} was refused: {result.message.rstrip('.')}")
-            if receipt.size != (size := size + len(together)):
-                raise _diverged(f"An entry below {size:,} repeats an earlier one")
+    receipt = await write(database, entries)
+    for index, result in enumerate(receipt.results, size):
+        if isinstance(result, ExpectedError):
+            raise _diverged(f"Entry {index} was refused: {result.message.rstrip('.')}")
+    if receipt.size != (size := size + len(entries)):
+        raise _diverged(f"An entry below {size:,} repeats an earlier one")
     return size
 
 

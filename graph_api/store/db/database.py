@@ -48,10 +48,6 @@ class Member(Enum):
     READER = auto()  # any reader, once it has caught up with that bookmark
 
 
-class ListAbsentError(ExpectedError):
-    """See `graph.growing`."""
-
-
 class RefusedStatementError(RuntimeError):
     pass
 
@@ -199,9 +195,6 @@ def _explained(error: DriverError | Neo4jError) -> Exception:
     if isinstance(error, Neo4jError) and "OutOfMemory" in (error.code or ""):
         message = "Neo4j has too little memory for this. If it happens again, raise its heap: GRAPH_API_NEO4J_HEAP_MB."
         return ExpectedError("DATABASE_UNAVAILABLE", message)
-    if isinstance(error, Neo4jError) and (error.code or "").endswith("ArithmeticError"):
-        message = "A write is replacing what this reads. Send it again, and if this persists run `graph-api audit`."
-        return ListAbsentError("DATABASE_UNAVAILABLE", message)
     if isinstance(error, DriverError | TransientError | DatabaseError):
         cause = error.message if isinstance(error, Neo4jError) else str(error)
         logger.warning("Neo4j failed: %s", " ".join((cause or "").split()))

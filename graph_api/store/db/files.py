@@ -5,10 +5,9 @@ A compressed file is kept both as given, which its digest is of, and unpacked, w
 
 import asyncio
 import gc
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
 from functools import partial
 from itertools import count, islice
-from typing import BinaryIO
 
 import zstandard
 
@@ -20,32 +19,30 @@ from graph_api.store.db.statements import statement
 PIECE_BYTES = 256 * 1024
 _PIECES_AT_ONCE = 32
 
+Piece = tuple[str, str, bytes]  # its file's digest, its id, and its compressed bytes
+
 
 def piece_id(digest: str, number: int, *, unpacked: bool) -> str:
     return f"{digest}/{'unpacked' if unpacked else 'file'}/{number}"
 
 
-async def keep_file(database: Database, file: UpstreamFile) -> None:
-    """Call before writing the file's snapshot. Until then nothing refers to its pieces."""
-    [[held]] = await database.rows(statement("reads/has_snapshot"), {"digest": file.digest})
-    if held:
-        return
-    with file.raw() as stream:
-        await _keep(database, file.digest, stream, unpacked=False)
-    if file.compression:
-        with file.unpacked() as stream:
-            await _keep(database, file.digest, stream, unpacked=True)
+def pieces_of(file: UpstreamFile) -> Iterator[Piece]:
+    for unpacked in (False, True) if file.compression else (False,):
+        with file.unpacked() if unpacked else file.raw() as stream:
+            for number, data in enumerate(iter(partial(stream.read, PIECE_BYTES), b"")):
+                yield file.digest, piece_id(file.digest, number, unpacked=unpacked), zstandard.compress(data, 1)
 
 
-async def _keep(database: Database, digest: str, stream: BinaryIO, *, unpacked: bool) -> None:
-    pieces = (
-        [piece_id(digest, number, unpacked=unpacked), zstandard.compress(data, 1)]
-        for number, data in enumerate(iter(partial(stream.read, PIECE_BYTES), b""))
-    )
+async def keep_pieces(database: Database, pieces: Iterator[Piece]) -> None:
+    """Call before writing their file's snapshot. Until then nothing refers to them."""
     while batch := await asyncio.to_thread(lambda: list(islice(pieces, _PIECES_AT_ONCE))):
         await database.transact(lambda transaction: transaction.rows(statement("writes/file_pieces"), pieces=batch))
         if len(batch) == _PIECES_AT_ONCE:
             gc.collect(1)  # the driver leaves its buffers in cycles, of too few objects to set off a collection
+
+
+async def keep_file(database: Database, file: UpstreamFile) -> None:
+    await keep_pieces(database, pieces_of(file))
 
 
 async def file_bytes(database: Database, digest: str, *, unpacked: bool = False) -> AsyncIterator[bytes]:

@@ -13,7 +13,7 @@ def project_actor(fact: ActorFact) -> Projection:
 
 
 def project_key(fact: KeyFact, time: str) -> Projection:
-    properties = {"actor": fact.actor, "publicKey": fact.public_key, "createdAt": time, "compromises": []}
+    properties = {"actor": fact.actor, "publicKey": fact.public_key, "createdAt": time}
     digest = key_id(load_public_key(fact.public_key))
     return Projection(graph.SIGNING_KEY, digest, properties, [edge(graph.KEY_OWNER, fact.actor)])
 

@@ -1,45 +1,45 @@
-"""The labels and relationships of the graph, and from which position each is visible.
+"""The labels and relationships that facts give: their keys and indexes, and from which position each is visible.
 
-Every node has `at`, the position of the fact that first named it. One that can be named before it is described is
-a placeholder until `heldAt`.
+Every such node has `at`, the position of the fact that first named it. One that can be named before it is described
+is a placeholder until `heldAt`.
 """
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 
 @dataclass(frozen=True, eq=False)
 class Kind:
     label: str
     key: str
+    indexes: tuple[str, ...] = ()  # beside that of the key; a composite one is "first, second"
     late: frozenset[str] = frozenset()  # the properties that arrive at `heldAt`
     computed: Mapping[str, str] = field(default_factory=dict)  # Cypher over `node` and `at`
-    numbered: bool = True  # has `seq`: 1, 2, 3… in log order, which lists and counts the label
+    lists: tuple[str, ...] = ()  # those that start empty, and that later writes lengthen
+    private: tuple[str, ...] = ()  # the properties that stay out of the log
+    numbered: bool = True  # has `seq`: 1, 2, 3… in log order. Its index lists and counts the label
+    searched: bool = False  # its `names` have a text index
 
     def expression(self, name: str) -> str:
         if name in self.late:
             return f"CASE WHEN node.heldAt < at THEN node.{name} END"
+        if name in self.lists:  # see `ListAbsentError`
+            return f"CASE WHEN node IS NOT NULL THEN coalesce(node.{name}, false) END"
         return self.computed.get(name, f"node.{name}")
 
-    def entries(self, *names: str) -> str:
-        """Of a Cypher map."""
-        return ", ".join(f"{name}: {self.expression(name)}" for name in names)
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Kinds compare by identity, so another process must get its own."""
+        return _kind_of, (self.label,)
 
 
-def growing(name: str, node: str = "node") -> str:
-    """Cypher for a list that every such node has, and that writes lengthen.
-
-    A commit that has to move a longer list hides it for a moment. The statement then fails, and `Reader` repeats it.
-    """
-    return f"coalesce({node}.{name}, [{node}.at / 0])"
+def _kind_of(label: str) -> Kind:
+    return KINDS[label]
 
 
-def _growing(*names: str) -> dict[str, str]:
-    return {name: growing(name) for name in names}
-
-
-def _manifested(label: str, *late: str, key: str = "digest") -> Kind:
-    return Kind(label, key, frozenset({"heldAt", "manifest", "title", *late}))
+def _manifested(label: str, *late: str, key: str = "digest", searched: bool = False) -> Kind:
+    indexes, arriving = ("seq", "names") if searched else ("seq",), frozenset({"heldAt", "manifest", "title", *late})
+    return Kind(label, key, indexes, arriving, searched=searched)
 
 
 def _unless_hidden(*names: str) -> dict[str, str]:
@@ -51,30 +51,43 @@ def _from(position: str, *names: str) -> dict[str, str]:
     return {name: f"CASE WHEN node.{position} < at THEN node.{name} END" for name in (position, *names)}
 
 
-RUN = Kind("Run", "digest", computed=_growing("states"), numbered=False)
-IMPLEMENTATION = _manifested("Implementation", "revision", "license", "shows")
+RUN = Kind("Run", "digest", ("at",), lists=("states",), numbered=False)
+IMPLEMENTATION = _manifested("Implementation", "revision", "license", "shows", searched=True)
 WORKLOAD = _manifested("Workload")
-OPERATION = _manifested("Operation", "family", "aliases")
+OPERATION = _manifested("Operation", "family", "aliases", searched=True)
 PROTOCOL = _manifested("Protocol")
 ENVIRONMENT = _manifested("Environment", "shows")
-PROJECT = _manifested("Project", "name", "digest", key="slug")
-GPU = Kind("Gpu", "key")
-GROUP = Kind("ComparisonGroup", "id", frozenset({"key"}))
-SOURCE = Kind("Source", "slug")
-SNAPSHOT = Kind("Snapshot", "digest")
+PROJECT = _manifested("Project", "name", "digest", key="slug", searched=True)
+GPU = Kind("Gpu", "key", ("seq", "names"))
+GROUP = Kind("ComparisonGroup", "id", ("seq", "key"), late=frozenset({"key"}))
+SOURCE = Kind("Source", "slug", ("seq",), lists=("descriptions",))
+SNAPSHOT = Kind("Snapshot", "digest", ("seq", "urlKey"))
 ARTIFACT = Kind("Artifact", "digest", numbered=False)
-CORRECTION = Kind("Correction", "digest")
-ACTOR = Kind("Actor", "id", computed={"name": f"coalesce({_unless_hidden('name')['name']}, node.title)"})
-SIGNING_KEY = Kind("SigningKey", "digest", computed=_from("retiredAt") | _growing("compromises"))
-ATTESTATION = Kind(
-    "Attestation", "digest", computed=_unless_hidden("text", "salt", "evidenceUrl") | _growing("standings", "hidings")
+CORRECTION = Kind("Correction", "digest", ("seq", "target"))
+ACTOR = Kind(
+    "Actor",
+    "id",
+    ("lookup",),
+    computed={"name": f"coalesce({_unless_hidden('name')['name']}, node.title)"},
+    private=("name", "salt", "lookup"),
 )
-REPORT = Kind("Report", "digest", computed=_unless_hidden("text") | _from("resolvedAt", "outcome", "reason"))
-TALLY = Kind("Tally", "id", numbered=False)
-# `places` is the start of `data`, and is stored apart only where a piece is large enough for that to pay.
-RANKING_PIECE = Kind("RankingPiece", "id", computed={"places": "coalesce(node.places, node.data)"}, numbered=False)
-LEADER_PIECE = Kind("LeaderPiece", "id", numbered=False)
-ORIGIN = Kind("READ_FROM", "fact", numbered=False)  # a relationship, read as if it were a node
+SIGNING_KEY = Kind("SigningKey", "digest", ("actor",), computed=_from("retiredAt"), lists=("compromises",))
+ATTESTATION = Kind(
+    "Attestation",
+    "digest",
+    ("seq", "lookup", "kind", "key, at", "subject, at", "subject, kind, at"),
+    computed=_unless_hidden("text", "salt", "evidenceUrl"),
+    lists=("standings", "hidings"),
+    private=("text", "salt", "lookup"),
+)
+REPORT = Kind(
+    "Report",
+    "digest",
+    ("seq", "lookup"),
+    computed=_unless_hidden("text") | _from("resolvedAt", "outcome", "reason"),
+    private=("text", "salt", "contact", "contactSalt", "lookup"),
+)
+ORIGIN = Kind("READ_FROM", "fact", ("externalId", "indexId", "urlKey"))  # a relationship, read as if it were a node
 
 KINDS = {kind.label: kind for kind in list(globals().values()) if isinstance(kind, Kind)}
 KIND_OF_MANIFEST = {
@@ -88,7 +101,7 @@ KIND_OF_MANIFEST = {
     "SoftwareProject": PROJECT,
 }
 CORRECTABLE = {kind.label: kind for kind in (RUN, IMPLEMENTATION, PROTOCOL, ENVIRONMENT, SNAPSHOT)}
-REDACTABLE = {kind.label: kind for kind in (ATTESTATION, REPORT, ACTOR)}
+REDACTABLE = {kind.label: kind for kind in KINDS.values() if kind.private}
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,12 +166,15 @@ REPORT_RESOLVER = Link(
     clause="OPTIONAL MATCH (parent)-[:RESOLVED_BY]->(node) WHERE parent.resolvedAt < at",
 )
 
-# From a node to the runs that rest on it.
+# The relationships that lead back from a node to the runs that rest on it.
+STEPS_TO_RUNS = {
+    IMPLEMENTATION: ("OF",),
+    WORKLOAD: ("ON",),
+    OPERATION: ("INSTANCE_OF", "ON"),
+    PROTOCOL: ("UNDER",),
+    ENVIRONMENT: ("IN",),
+    SNAPSHOT: ("READ_FROM",),
+}
 PATH_TO_RUNS = {
-    IMPLEMENTATION: "(node)<-[:OF]-(run)",
-    WORKLOAD: "(node)<-[:ON]-(run)",
-    OPERATION: "(node)<-[:INSTANCE_OF]-()<-[:ON]-(run)",
-    PROTOCOL: "(node)<-[:UNDER]-(run)",
-    ENVIRONMENT: "(node)<-[:IN]-(run)",
-    SNAPSHOT: "(node)<-[:READ_FROM]-(run:Run)",
+    kind: f"(node){'()'.join(f'<-[:{step}]-' for step in steps)}(run:Run)" for kind, steps in STEPS_TO_RUNS.items()
 }

@@ -8,13 +8,6 @@ from graph_api.manifests.canonical import digest_of_bytes
 from graph_api.store.model import graph
 from graph_api.store.model.projection import Projection, edge
 
-# What each label keeps outside the log. No projection gives these a value.
-PRIVATE_PROPERTIES = {
-    graph.ACTOR.label: ("name", "salt", "lookup"),
-    graph.ATTESTATION.label: ("text", "salt", "lookup"),
-    graph.REPORT.label: ("text", "salt", "contact", "contactSalt", "lookup"),
-}
-
 
 def project_report(fact: ReportFact, time: str) -> Projection:
     properties = {
@@ -33,6 +26,7 @@ def project_resolution(fact: ResolutionFact, at: int) -> Projection:
 
 
 def project_redaction(fact: RedactionFact, at: int, hidings: Sequence[int]) -> Projection:
-    erased = {"erasedAt": at, **dict.fromkeys(PRIVATE_PROPERTIES[fact.target_label])}
+    kind = graph.REDACTABLE[fact.target_label]
+    erased = {"erasedAt": at, **dict.fromkeys(kind.private)}
     properties = erased if fact.action == "erase" else {"hidings": [*hidings, at]}
-    return Projection(graph.REDACTABLE[fact.target_label], fact.target, dict(properties), [])
+    return Projection(kind, fact.target, dict(properties), [])

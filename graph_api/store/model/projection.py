@@ -24,7 +24,7 @@ class Projection(NamedTuple):
     edges: list[Edge]
 
 
-def short_hash(*parts: str | None) -> str:
+def short_hash(*parts: object) -> str:
     return sha256(orjson.dumps(parts)).hexdigest()[:32]
 
 

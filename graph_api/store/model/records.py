@@ -1,18 +1,19 @@
 """Snapshots and manifests."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, ClassVar
 
 import orjson
 
-from graph_api.ledger.facts import Fact, ManifestFact, Origin, SnapshotFact, SourceFact
+from graph_api.ledger.facts import ManifestFact, Origin, SnapshotFact
 from graph_api.policy.comparison import correctness_key
 from graph_api.policy.evidence import has_raw_evidence, has_source
 from graph_api.policy.findings import contradiction
 from graph_api.policy.gaps import shown_by_environment, shown_by_implementation, shown_by_run
 from graph_api.policy.gpu import gpu_of
-from graph_api.policy.measurement import metric_key, primary_measurement
+from graph_api.policy.measurement import Measurement, metric_key, primary_measurement
 from graph_api.policy.repeats import code_key, numbers_key
 from graph_api.policy.search import search_names
 from graph_api.store.model import graph
@@ -20,45 +21,43 @@ from graph_api.store.model.graph import Kind
 from graph_api.store.model.projection import Edge, Projection, Properties, edge, short_hash
 from graph_api.times import micros_of
 
-POSITION_DIGITS = 10
-
-_YEAR_ONE = -micros_of("0001-01-01T00:00:00Z")
-
 _repeated_hash = lru_cache(maxsize=4096)(short_hash)
 
 
-def time_key(micros: int) -> str:
-    """Sorts as the time does. With a position after it, it is a run's `order`."""
-    return f"{max(micros + _YEAR_ONE, 0):015x}"
+@dataclass
+class ProjectedManifest:
+    """All that a write needs of a `ManifestFact`. It is made beforehand, outside the lock or in another process."""
+
+    KIND: ClassVar[str] = ManifestFact.KIND
+    projection: Projection
+    snapshot: str
+    origin: Properties  # its `fact` tells this fact from all others about the node
+    project: str | None
+    name: str | None
+
+    def origin_edge(self, at: int, *, restated: bool) -> Edge:
+        """`restated`: the node was held already, so what this fact says of it is kept here."""
+        properties = self.origin | {"at": at}
+        if restated:
+            metadata = orjson.loads(self.projection.properties["manifest"])["metadata"]
+            said = {"metadata": metadata, "project": self.project, "name": self.name}
+            properties["restated"] = _json({key: value for key, value in said.items() if value is not None})
+        return Edge(graph.ORIGIN.label, graph.SNAPSHOT, self.snapshot, properties)
 
 
-def position_key(at: int) -> str:
-    return f"{at:0{POSITION_DIGITS}x}"
-
-
-def order_key(observed: int, at: int) -> str:
-    return time_key(observed) + position_key(at)
+def projected(fact: ManifestFact) -> ProjectedManifest:
+    # A run is a new fact at each new place; any other manifest only when something else about it differs.
+    if fact.manifest.kind == "BenchmarkRun":
+        identity = short_hash(fact.manifest.text, fact.origin.snapshot, fact.origin.locator)
+    else:
+        identity = short_hash(fact.manifest.text, fact.project, fact.name, *fact.aliases)
+    origin = origin_properties(fact.origin) | {"fact": identity}
+    return ProjectedManifest(project_manifest(fact), fact.origin.snapshot, origin, fact.project, fact.name)
 
 
 def url_key(url: str) -> str:
     """URLs can be too long for an index."""
     return _repeated_hash(url)
-
-
-def identity_of(fact: ManifestFact) -> str:
-    """A run is a new fact at each new place; any other manifest only when something else about it differs."""
-    if fact.manifest.kind == "BenchmarkRun":
-        return short_hash(fact.manifest.text, fact.origin.snapshot, fact.origin.locator)
-    return short_hash(fact.manifest.text, fact.project, fact.name, *fact.aliases)
-
-
-def origin_edge(fact: ManifestFact, identity: str, at: int, *, restated: bool) -> Edge:
-    """`restated`: the node was held already, so what this fact says of it is kept here."""
-    properties = origin_properties(fact.origin) | {"at": at, "fact": identity}
-    if restated:
-        said = {"metadata": fact.manifest.metadata, "project": fact.project, "name": fact.name}
-        properties["restated"] = _json({key: value for key, value in said.items() if value is not None})
-    return Edge("READ_FROM", graph.SNAPSHOT, fact.origin.snapshot, properties)
 
 
 def origin_properties(origin: Origin) -> Properties:
@@ -76,15 +75,6 @@ def origin_properties(origin: Origin) -> Properties:
         "reading": _json(origin.reading) if origin.reading else None,
     }
     return {name: value for name, value in properties.items() if value is not None}
-
-
-def project_record(fact: Fact) -> Projection | None:
-    """None for a fact of any other kind."""
-    if isinstance(fact, ManifestFact):
-        return project_manifest(fact)
-    if isinstance(fact, SnapshotFact):
-        return project_snapshot(fact)
-    return Projection(graph.SOURCE, fact.slug, {}, []) if isinstance(fact, SourceFact) else None
 
 
 def project_snapshot(fact: SnapshotFact) -> Projection:
@@ -126,23 +116,13 @@ def project_gpu(environment_spec: Mapping[str, Any]) -> Projection:
     return Projection(graph.GPU, gpu.name.casefold(), properties, [])
 
 
-def project_group(run: Projection, spec: Mapping[str, Any]) -> Projection:
-    properties = {name: run.properties[name] for name in ("metric", "statistic", "unit")}
-    properties["metricKey"] = metric_key(primary_measurement(spec))
-    edges = [
-        edge(graph.GROUP_WORKLOAD, spec["workloadDigest"]),
-        edge(graph.GROUP_PROTOCOL, spec["protocolDigest"]),
-        edge(graph.GROUP_ENVIRONMENT, spec["environmentDigest"]),
-    ]
-    return Projection(graph.GROUP, run.properties["group"], properties, edges)
-
-
-def names_of_run(manifest_text: str) -> str:
-    manifest = orjson.loads(manifest_text)
-    metadata, native = manifest["metadata"], manifest["spec"].get("sourceNative", {})
-    authors = [author.get("name") for author in metadata.get("authors", ())]
-    return search_names(
-        metadata.get("title"), metadata["name"], native.get("externalId"), native.get("benchmark"), *authors
+def project_group(run: Projection) -> Projection:
+    measured = {name: run.properties[name] for name in ("metric", "statistic", "unit")}
+    key = metric_key(None if measured["metric"] is None else Measurement(**measured, value=0))
+    ends = {each.end: each.key for each in run.edges}
+    links = (graph.GROUP_WORKLOAD, graph.GROUP_PROTOCOL, graph.GROUP_ENVIRONMENT)
+    return Projection(
+        graph.GROUP, ends[graph.GROUP], measured | {"metricKey": key}, [edge(link, ends[link.end]) for link in links]
     )
 
 
@@ -169,7 +149,6 @@ def _run(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
         "observedAt": spec["observedAt"],
         "observed": micros_of(spec["observedAt"]),
         "group": group,
-        "lane": _repeated_hash(protocol, environment, source, spec["status"])[:20],
         "source": source,
         "sourceNative": "sourceNative" in spec,
         "rawEvidence": has_raw_evidence(spec),

@@ -4,12 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from graph_api.store.counts import count_before
 from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
-from graph_api.store.read.run_filter import NO_FILTER
-from graph_api.store.read.runs import aggregate_runs
 from graph_api.store.read.view import View
+from graph_api.store.views.run_counts import settled_counts
 
 
 @dataclass
@@ -22,12 +20,10 @@ class GpuResults:
 async def across_gpus(view: View, workloads: Collection[str]) -> dict[str, list[GpuResults]]:
     """GPUs are in name order, with runs on environments known only by digest last."""
     rows = await view.rows(statement("reads/across_gpus"), workloads=list(workloads))
-    counts = {group: count_before(view.size, stored) for *_, group, stored in rows}
-    if overtaken := [group for group, count in counts.items() if count is None]:
-        counts |= await aggregate_runs(view, graph.GROUP, overtaken, NO_FILTER, "count(node)")
+    counts = await settled_counts(view, graph.GROUP, {group: stored for *_, group, stored in rows})
     by_gpu: dict[str, dict[str | None, GpuResults]] = defaultdict(dict)
     for workload, gpu, _, group, _ in sorted(rows, key=lambda row: (row[1] is None, row[1] or "", row[2])):
         results = by_gpu[workload].setdefault(gpu, GpuResults(gpu))
-        results.run_count += counts[group] or 0
+        results.run_count += counts[group]
         results.groups.append(group)
     return {workload: list(by_gpu[workload].values()) for workload in workloads}

@@ -14,13 +14,13 @@ from graph_api.store.model import graph
 from graph_api.store.model.actors import project_key
 from graph_api.store.model.corrections import project_correction
 from graph_api.store.model.records import project_manifest
+from graph_api.store.model.summary import MEMBER_PROPERTIES, member_of
 from graph_api.store.read.lineage import NodeRef
 from graph_api.store.read.log import leaves_between
-from graph_api.store.read.rankings import rankings_of
 from graph_api.store.read.run_filter import NO_FILTER
 from graph_api.store.read.shapes import Record, Shape
 from graph_api.store.read.view import View
-from graph_api.store.summary import GROUP_MEMBERS, MEMBER_PROPERTIES, member_of
+from graph_api.store.views.rankings import rankings_of, runs_of_groups
 
 # Any other fact is about the node that it names in one of these fields.
 _NAMING = {
@@ -35,8 +35,7 @@ _PATHS = {kind.label: path for kind, path in graph.PATH_TO_RUNS.items()} | {
     graph.RUN.label: "(node)-[*0]->(run)",
     graph.ATTESTATION.label: "(node)-[:ABOUT]->(run)",
 }
-_MEMBER = Shape(graph.RUN)
-_MEMBER.properties.update(("group", *MEMBER_PROPERTIES))
+_MEMBER = Shape(graph.RUN, {"group", *MEMBER_PROPERTIES})
 
 
 class Change(NamedTuple):
@@ -111,9 +110,7 @@ async def _new_records(view: View, changes: Sequence[Change]) -> list[Change]:
     leaders = await rankings_of(view, {run["group"] for run in runs}, slice(0, 1), NO_FILTER)
     leading = await view.load(_MEMBER, [at for ranked in leaders.values() for at in ranked.runs], by="at")
     runs = [run for run in runs if _beats(run, [leading[at] for at in leaders[run["group"]].runs])]
-    if not runs:
-        return []
-    members = dict(await view.rows(GROUP_MEMBERS, groups=list({run["group"] for run in runs})))
+    members = await runs_of_groups(view, {run["group"] for run in runs})
     records = {run["at"] for run in runs if _beats(run, members[run["group"]])}
     return [change for change in changes if change.log_index in records]
 

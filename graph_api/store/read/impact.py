@@ -1,33 +1,34 @@
 """The groups whose leader would change without the runs that rest on one node."""
 
-from collections.abc import Collection, Sequence
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from graph_api.policy.ranking import ties
+from graph_api.policy.ranking import leader_of
 from graph_api.store.db.statements import statement
-from graph_api.store.leader_table import Footing
 from graph_api.store.model import graph
 from graph_api.store.model.graph import Kind
-from graph_api.store.read.leaders import leaders_of
-from graph_api.store.read.rankings import members_of
 from graph_api.store.read.refs import by_ref_if_any, only_match
-from graph_api.store.read.run_counts import count_runs
-from graph_api.store.read.run_filter import NO_FILTER
 from graph_api.store.read.shapes import SORT_KEY, Shape
-from graph_api.store.read.sieves import AllGroups, FewGroups, Sieve
 from graph_api.store.read.view import View, by_keys
+from graph_api.store.views.leaders import Leaders
+from graph_api.store.views.rankings import members_of
+from graph_api.store.views.view import is_current
 
-FEW_RUNS = 1000  # are quicker to walk than the table of leaders is to read
+_ALL = 2**31
 
+# For each kind of basis: Cypher that binds each `run` resting on `node`, and what says so of a leader's `category`.
 _RESTS = {
-    graph.SOURCE: "MATCH (run)-[:REPORTED_BY]->(node) WHERE run.at < $at",
-    graph.IMPLEMENTATION: "MATCH (run)-[:OF]->(node) WHERE run.at < $at",
-    graph.PROTOCOL: "MATCH (run)-[:UNDER]->(node) WHERE run.at < $at",
-    graph.ENVIRONMENT: "MATCH (run)-[:IN]->(node) WHERE run.at < $at",
-    graph.SNAPSHOT: "MATCH (run)-[origin:READ_FROM]->(node) WHERE origin.at < $at",
+    graph.SOURCE: ("MATCH (run)-[:REPORTED_BY]->(node) WHERE run.at < $at", "category.source = $value.key"),
+    graph.IMPLEMENTATION: ("MATCH (run)-[:OF]->(node) WHERE run.at < $at", None),
+    graph.PROTOCOL: ("MATCH (run)-[:UNDER]->(node) WHERE run.at < $at", "category.protocol = $value.key"),
+    graph.ENVIRONMENT: ("MATCH (run)-[:IN]->(node) WHERE run.at < $at", "category.environment = $value.key"),
+    graph.SNAPSHOT: ("MATCH (run)-[origin:READ_FROM]->(node) WHERE origin.at < $at", "$value.at IN category.snapshots"),
 }
 _ROOT = Shape(None, lists={kind: Shape(kind, {"at"}) for kind in _RESTS})
+_GROUP_ID = Shape(graph.GROUP, {"id"})
+
+_Led = tuple[int, int]  # a group's `seq`, and its leader's log position
 
 
 class Basis(NamedTuple):
@@ -45,43 +46,49 @@ async def basis_of(view: View, ref: str) -> Basis | None:
     return Basis(match["kind"], match[SORT_KEY], match["at"]) if match else None
 
 
-async def groups_at_stake(view: View, basis: Basis) -> Sieve:
-    kind, key, _ = basis
-    check = partial(_changing_hands, view, basis)
-    if kind is not graph.IMPLEMENTATION and (await count_runs(view, kind, [key], NO_FILTER))[key] > FEW_RUNS:
-        return AllGroups(view, partial(_at_stake, basis), check)
-    text = statement("impact/groups", label=kind.label, key=kind.key, rests=_RESTS[kind])
-    [[groups]] = await view.rows(text, key=key)
-    return FewGroups(view, sorted(groups), check)
+@dataclass
+class AtStake:
+    """A group's leader rests on the basis, or is rivalled and would be overtaken."""
+
+    resting: Leaders | None
+    others: list[_Led]
+
+    async def first(self, limit: int, after: int) -> list[_Led]:
+        resting = await self.resting.first(limit, after) if self.resting else []
+        return sorted(resting + [each for each in self.others if each[0] > after])[:limit]
+
+    async def count(self) -> int:
+        return len(self.others) + (await self.resting.count() if self.resting else 0)
 
 
-def _at_stake(basis: Basis, footing: Footing) -> bool | None:
-    if basis.kind is graph.PROTOCOL:
-        return footing.protocol == basis.at
-    if basis.kind is graph.ENVIRONMENT:
-        return footing.environment == basis.at
-    rests = footing.source == basis.key if basis.kind is graph.SOURCE else basis.at in footing.snapshots
-    return rests or (None if footing.rivalled else False)
+async def groups_at_stake(view: View, basis: Basis) -> AtStake:
+    rests, condition = _RESTS[basis.kind]
+    if condition is None:
+        text = statement("impact/groups", label=basis.kind.label, rests=rests, current=is_current("leader", "$at"))
+        rows = await view.rows(text, key=basis.key)
+        rivalled = [(seq, leader) for seq, leader, lost in rows if not lost]
+        return AtStake(
+            None, [(seq, leader) for seq, leader, lost in rows if lost] + await _overtaken(view, basis, rivalled)
+        )
+    value = {"key": basis.key, "at": basis.at}
+    if basis.kind in (graph.PROTOCOL, graph.ENVIRONMENT):  # all the runs of a group share them
+        return AtStake(Leaders(view, condition, value), [])
+    rivalled = await Leaders(view, f"category.rivalled AND NOT coalesce({condition}, false)", value).first(_ALL, 0)
+    return AtStake(Leaders(view, condition, value), await _overtaken(view, basis, rivalled))
 
 
-async def _changing_hands(view: View, basis: Basis, groups: Sequence[str]) -> dict[str, int]:
-    leaders = await leaders_of(view, groups)
-    gone = await _resting(view, basis, leaders.values())
-    changing = {group for group, leader in leaders.items() if leader in gone}
-    # Where intervals can make ties, losing another run can put someone else first.
-    summaries = view.summaries
-    delicate = [
-        key for key in leaders.keys() - changing if summaries[key].source_native_runs < summaries[key].ranked_runs
-    ]
-    members = await members_of(view, delicate)
-    gone = await _resting(view, basis, [member.run for each in members.values() for member in each])
-    for group, everyone in members.items():
-        left = [member for member in everyone if member.run not in gone]
-        if ties(left, source_native=any(member.source_native for member in left))[0][0].run != leaders[group]:
-            changing.add(group)
-    return {group: leaders[group] for group in changing}
-
-
-async def _resting(view: View, basis: Basis, runs: Collection[int]) -> set[int]:
-    text = statement("impact/resting", label=basis.kind.label, key=basis.kind.key, rests=_RESTS[basis.kind])
-    return set((await view.rows(text, key=basis.key, runs=list(runs)))[0][0]) if runs else set()
+async def _overtaken(view: View, basis: Basis, rivalled: Sequence[_Led]) -> list[_Led]:
+    if not rivalled:
+        return []
+    groups = await view.load(_GROUP_ID, [seq for seq, _ in rivalled], by="seq")
+    members = await members_of(view, [group["id"] for group in groups.values()])
+    text = statement("impact/resting", label=basis.kind.label, key=basis.kind.key, rests=_RESTS[basis.kind][0])
+    [[resting]] = await view.rows(
+        text, key=basis.key, runs=[member.run for each in members.values() for member in each]
+    )
+    gone, found = set(resting), []
+    for seq, leader in rivalled:
+        left = sorted(member for member in members[groups[seq]["id"]] if member.run not in gone)
+        if leader_of(left, source_native=any(member.source_native for member in left)).run != leader:
+            found.append((seq, leader))
+    return found

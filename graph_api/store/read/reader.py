@@ -6,11 +6,11 @@ from typing import Any
 
 from cachetools import LRUCache
 
-from graph_api.store.db.database import Database, ListAbsentError, Member, Rows
+from graph_api.store.db.database import Database, Member, Rows
 from graph_api.store.db.head import Head, head_of
 from graph_api.store.db.statements import statement
+from graph_api.store.model.summary import Summary
 from graph_api.store.read.planning import Planning
-from graph_api.store.summary import Summary
 
 _Key = tuple[str, tuple[tuple[str, int], ...]]  # a statement and its limits
 
@@ -19,7 +19,6 @@ _MOST_TOGETHER = 8
 _IN_FLIGHT = 2
 # How long a request waits for company behind those in flight. A slow statement holds nobody up for longer.
 _PATIENCE_SECONDS = 0.004
-_PAUSES_SECONDS = [0.005 * 2**attempt for attempt in range(10)]  # together, longer than a large commit takes
 
 
 class _Queue:
@@ -49,15 +48,7 @@ class Reader:
 
     async def rows_below_head(self, text: str, parameters: Mapping[str, Any]) -> Rows:
         """Sees everything below any head that this reader has given, so a cluster's readers can answer it."""
-        return await self._planning.run(text, lambda: self._rows_from_reader(text, parameters))
-
-    async def _rows_from_reader(self, text: str, parameters: Mapping[str, Any]) -> Rows:
-        for pause in _PAUSES_SECONDS:
-            try:
-                return await self.database.rows(text, parameters, self.timeout, Member.READER)
-            except ListAbsentError:
-                await asyncio.sleep(pause)
-        return await self.database.rows(text, parameters, self.timeout, Member.READER)
+        return await self._planning.run(text, lambda: self.database.rows(text, parameters, self.timeout, Member.READER))
 
     def head(self) -> asyncio.Future[Head]:
         """By a read that starts after this call, so it holds every write that has returned. Callers share it."""

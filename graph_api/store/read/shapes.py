@@ -26,6 +26,10 @@ MOST_PARTS = 150  # lists and links; the time that Neo4j takes to plan a stateme
 Summaries = dict[str, bytes | None]
 
 
+class ListAbsentError(Exception):
+    """A commit that has to move a longer list hides it for a moment, so a read that meets this is repeated."""
+
+
 class Seek(NamedTuple):
     """How to find one list: Cypher that binds `node`, given `at` and, below the root, `parent`."""
 
@@ -111,11 +115,15 @@ class _Layout:
     def __init__(self) -> None:
         self.present: int | None = None
         self.properties: list[int] = []
+        self.growing: list[int] = []  # the properties among `Kind.lists`
         self.links: list[_Layout] = []
         self.lists: list[_List] = []
         self.names: list[Hashable] = []
 
     def records(self, columns: Sequence[Sequence[Any]], summaries: Summaries) -> list[Any]:
+        for index in self.growing:
+            if False in columns[index]:
+                raise ListAbsentError
         own = [columns[index] for index in self.properties]
         for link in self.links:
             own.append(link.records(columns, summaries))
@@ -193,6 +201,8 @@ class _Compiler:
                 expression = text_or_length(expression)
                 row.texts.columns.append(len(row.columns))
             layout.properties.append(row.add(expression))
+            if wanted in shape.kind.lists:
+                layout.growing.append(layout.properties[-1])
         if shape.ranked:
             row.ranked.append(name)
         for link, linked in shape.links.items():

@@ -1,7 +1,7 @@
 """The graph at one log position."""
 
+import asyncio
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from typing import Any
 
 from graph_api.errors import ExpectedError
@@ -9,10 +9,12 @@ from graph_api.store.db.database import Rows
 from graph_api.store.db.head import Head
 from graph_api.store.db.statements import statement
 from graph_api.store.model.graph import Kind
+from graph_api.store.model.summary import Summary
 from graph_api.store.read.long_texts import are_whole
 from graph_api.store.read.reader import Reader
-from graph_api.store.read.shapes import SORT_KEY, Record, Seek, Shape, Summaries
-from graph_api.store.summary import Summary
+from graph_api.store.read.shapes import SORT_KEY, ListAbsentError, Record, Seek, Shape, Summaries
+
+_PAUSES_SECONDS = [0.005 * 2**attempt for attempt in range(10)]  # together, longer than a large commit takes
 
 
 class View:
@@ -38,7 +40,21 @@ class View:
         assert self.head is not None and self._position is not None, "nothing has been fetched yet"
         return self._position
 
+    @property
+    def epoch(self) -> int:
+        assert self.head is not None, "nothing has been fetched yet"
+        return self.head.epoch
+
     async def fetch(self, root: Shape, seeks: Sequence[Seek | None]) -> Record:
+        for pause in _PAUSES_SECONDS:
+            try:
+                return await self._fetch(root, seeks)
+            except ListAbsentError:
+                await asyncio.sleep(pause)
+        message = "A write is replacing what this reads. Send it again, and if this persists run `graph-api audit`."
+        raise ExpectedError("DATABASE_UNAVAILABLE", message)
+
+    async def _fetch(self, root: Shape, seeks: Sequence[Seek | None]) -> Record:
         compiled = root.compiled(seeks)
         request: dict[str, Any] = {"at": self._position}
         limits = []
@@ -73,22 +89,6 @@ class View:
     async def rows(self, text: str, **parameters: Any) -> Rows:
         """Any other read. The statement gets the position as `$at`."""
         return await self.reader.rows_below_head(text, parameters | {"at": self.size})
-
-    def keep_ranking(self, group: str, summary: Summary) -> None:
-        """Takes a summary that was made for this position because the stored one is of a later one."""
-        self.summaries[group] = summary
-        kept, ranks = self.reader.past_rankings, summary.without_members()
-        if ranks.weight <= kept.maxsize // 4:
-            kept[self._ranking_key(group)] = ranks
-
-    def recall_ranking(self, group: str) -> bool:
-        if kept := self.reader.past_rankings.get(self._ranking_key(group)):
-            self.summaries[group] = replace(kept, contents=dict(kept.contents))
-        return kept is not None
-
-    def _ranking_key(self, group: str) -> tuple[str, int, int]:
-        assert self.head is not None, "nothing has been fetched yet"
-        return group, self.size, self.head.epoch
 
     def _settle(self, head: Head) -> None:
         if self._position is None:

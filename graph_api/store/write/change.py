@@ -1,40 +1,38 @@
-"""One write in progress: what the code for each kind of fact works with."""
+"""One transaction in progress: what the code for each kind of fact, and each view, works with."""
 
-from collections import Counter, defaultdict
-from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterable, Mapping
+from functools import wraps
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from graph_api.errors import ExpectedError
-from graph_api.ledger.facts import Fact
-from graph_api.ledger.leaves import body_of, leaf_of
-from graph_api.policy.ranking import Member
-from graph_api.store.leader_table import Footing
-from graph_api.store.model.graph import Kind
-from graph_api.store.model.projection import Projection, short_hash
-from graph_api.store.model.records import project_record
-from graph_api.store.write.draft import Draft, Node
+from graph_api.ledger.facts import Fact, ManifestFact
+from graph_api.ledger.leaves import body_of
+from graph_api.store.model.graph import RUN, Kind
+from graph_api.store.model.records import projected
+from graph_api.store.write.nodes import Node, Nodes, present
+
+MOST_RUNS_AT_ONCE = 10_000  # Neo4j holds about 4 kB for each run that a transaction changes
 
 AnyFact = TypeVar("AnyFact", bound=Fact, covariant=True)
+Value = TypeVar("Value")
 
 
-@dataclass(frozen=True, slots=True)
-class Entry(Generic[AnyFact]):
+class Entry(NamedTuple, Generic[AnyFact]):
     """A fact on its way into the log. `time` is set only when a log is replayed."""
 
     fact: AnyFact
     body: bytes
     time: str | None = None
-    private: Mapping[str, str] = field(default_factory=dict)  # properties for its node that stay out of the log
-    projection: Projection | None = None  # of a record; made beforehand, so that the lock is held for less long
+    private: Mapping[str, str] = {}  # properties for its node that stay out of the log
 
 
-def entry_of(fact: Fact, time: str | None = None) -> Entry[Any]:
-    return Entry(fact, body_of(fact), time, projection=project_record(fact))
+def entry_of(fact: Fact, time: str | None = None, body: bytes | None = None) -> Entry[Any]:
+    return Entry(projected(fact) if isinstance(fact, ManifestFact) else fact, body or body_of(fact), time)
 
 
 def private_entry(fact: Fact, **private: str | None) -> Entry[Any]:
-    return Entry(fact, body_of(fact), private={name: value for name, value in private.items() if value is not None})
+    return Entry(fact, body_of(fact), private=present(private))
 
 
 class Written(NamedTuple):
@@ -42,88 +40,82 @@ class Written(NamedTuple):
     new: bool
 
 
-class Cell(NamedTuple):
-    """The runs that one `Tally` counts."""
-
-    lane: str
-    protocol: str
-    environment: str
-    source: str | None
-    status: str
-    family: str | None
-    evidence: int
-
-    @property
-    def key(self) -> str:
-        return short_hash(self.lane, self.family, str(self.evidence))
-
-
-@dataclass
-class GroupChange:
-    added: dict[int, Member] = field(default_factory=dict)
-    removed: list[Member] = field(default_factory=list)
-    footings: dict[int, Footing] = field(default_factory=dict)  # of the ranked runs that were added or looked at again
-    new_runs: int = 0
-    revised: bool = False
-    best_moved: float | None = None  # the best score among the runs that left the ranking or came back to it
+Result = Written | ExpectedError
 
 
 class Backlog(NamedTuple):
-    """The runs that rest on this node, from log position `start` on, are yet to be revised."""
+    """The log's last entry bears on the runs that rest on this node. From position `start` on, they are not done."""
 
     label: str
     digest: str
     start: int
 
 
+class TransactionFullError(Exception):
+    """The fact has to wait for the next transaction."""
+
+
 class Change:
-    def __init__(self, draft: Draft, size: int, epoch: int, time: str, *, alone: bool = False) -> None:
-        self.alone = alone  # it has one fact, so that fact may leave a backlog
-        self.backlog: Backlog | None = None
-        self.draft = draft
-        self.start = self.size = size
+    def __init__(self, nodes: Nodes, size: int, epoch: int = 0, time: str = "", *, bounded: bool = True) -> None:
+        self.nodes = nodes
+        self.start = self.size = size  # views derive all that happens from position `start` on
         self.epoch = epoch
         self.time = time
-        self.leaves: list[tuple[bytes, str]] = []
-        # Derived data is brought up to date once, at the end.
-        self.groups: dict[str, GroupChange] = defaultdict(GroupChange)
-        self.tallies: dict[Cell, Counter[int]] = defaultdict(Counter)  # the runs gained, by period
+        self.logged: list[tuple[int, Entry[Fact], str]] = []  # each with its position and time
+        self.reached: dict[Kind, list[Node]] = defaultdict(list)  # the runs that rest on these are derived again
+        self.backlog: Backlog | None = None
+        self.memo: dict[object, Any] = {}
+        self._room = MOST_RUNS_AT_ONCE if bounded else float("inf")
+        self._resting: dict[Node, int] = {}
 
     def append(self, entry: Entry[Fact]) -> int:
         """Logs a new fact and returns its position. `time` is then that of this fact."""
         self.time = entry.time or self.time
-        self.leaves.append((leaf_of(entry.fact.KIND, entry.body, self.time), self.time))
+        self.logged.append((self.size, entry, self.time))
         self.size += 1
         return self.size - 1
+
+    async def count_resting(self, kind: Kind, nodes: Iterable[Node]) -> None:
+        """Spares `reach` a round trip for each of these."""
+        if uncounted := [node for node in nodes if node.id and node not in self._resting]:
+            counts = await self.nodes.storage.count_resting(kind, uncounted, MOST_RUNS_AT_ONCE + 1)
+            self._resting.update(zip(uncounted, counts, strict=True))
+
+    async def reach(self, node: Node) -> None:
+        """Call before logging a fact that bears on the runs that rest on `node`.
+
+        It leaves a backlog exactly if they are too many for a transaction, whatever other facts it came with.
+        """
+        await self.count_resting(node.kind, [node])
+        resting = self._resting.get(node, 0)
+        if resting + len(self.nodes.changes[RUN]) <= self._room:
+            self._room -= resting
+            if resting:
+                self.reached[node.kind].append(node)
+        elif self.logged:
+            raise TransactionFullError
+        else:
+            self.backlog = Backlog(node.kind.label, node.key, 0)
 
     async def twin(self, kind: Kind, entry: Entry[Fact]) -> Node | None:
         """The latest node that says the same. Salts make such facts differ, so only their private parts can tell."""
         lookup = entry.private.get("lookup")
-        return (await self.draft.alike(kind, [lookup])).get(lookup) if lookup else None
+        twins = await self.nodes.where(kind, "lookup", [lookup]) if lookup else []
+        return twins[-1] if twins else None
 
     def empty_caches(self) -> None:
         """For a fact that holds at every position, such as an erasure."""
         self.epoch += 1
 
 
-Result = Written | ExpectedError
+def once_a_change(compute: Callable[[Change], Awaitable[Value]]) -> Callable[[Change], Awaitable[Value]]:
+    """For what several views build on."""
 
-# Takes consecutive facts, logs the new ones, puts them in the draft, and answers for each in order. A fact that it
-# refuses must leave no trace.
-Applier = Callable[[Change, Sequence[Entry[Any]]], Awaitable[list[Result]]]
+    @wraps(compute)
+    async def remembered(change: Change) -> Value:
+        if compute not in change.memo:
+            change.memo[compute] = await compute(change)
+        value: Value = change.memo[compute]
+        return value
 
-
-def one_by_one(apply: Callable[[Change, Entry[Any]], Awaitable[Written]]) -> Applier:
-    """For rare facts. Each sees all that came before it in the database, and is refused by raising."""
-
-    async def apply_all(change: Change, entries: Sequence[Entry[Any]]) -> list[Result]:
-        results: list[Result] = []
-        for entry in entries:
-            await change.draft.flush()
-            try:
-                results.append(await apply(change, entry))
-            except ExpectedError as refusal:
-                results.append(refusal)
-        return results
-
-    return apply_all
+    return remembered

@@ -1,4 +1,4 @@
-"""The writers' lock, and the work that a very large correction leaves for whoever holds it next."""
+"""The writers' lock, and the work that a fact which reaches very many runs leaves for whoever holds it next."""
 
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
@@ -10,12 +10,10 @@ from graph_api.errors import ExpectedError
 from graph_api.store.db.database import Database, Transaction
 from graph_api.store.db.head import being_rebuilt
 from graph_api.store.db.statements import statement
-from graph_api.store.model import graph
-from graph_api.store.write import corrections
-from graph_api.store.write.change import Backlog, Change
-from graph_api.store.write.draft import Draft
-from graph_api.store.write.runs import revise_runs
-from graph_api.store.write.summaries import update_groups
+from graph_api.store.write.applying import work_off
+from graph_api.store.write.change import Backlog
+from graph_api.store.write.nodes import Nodes
+from graph_api.store.write.storage import Neo4jStorage
 
 Result = TypeVar("Result")
 
@@ -51,7 +49,8 @@ async def under_lock(database: Database, work: Callable[[Transaction, LogEnd], A
         end, backlog = await lock(transaction)
         if backlog is None:
             return [await work(transaction, end)]
-        await _work_off(transaction, end, Backlog(*orjson.loads(backlog)))
+        left = await work_off(Nodes(Neo4jStorage(transaction), {}), end.size, Backlog(*orjson.loads(backlog)))
+        await transaction.rows(statement("writes/extend_log"), end={"backlog": packed_backlog(left)}, segments=[])
         return []
 
     while not (done := await database.transact(take_turn)):
@@ -61,17 +60,3 @@ async def under_lock(database: Database, work: Callable[[Transaction, LogEnd], A
 
 def packed_backlog(backlog: Backlog | None) -> str | None:
     return backlog and orjson.dumps(tuple(backlog)).decode()
-
-
-async def _work_off(transaction: Transaction, log_end: LogEnd, backlog: Backlog) -> None:
-    """One stretch of it. The correction is the log's last entry, and the head stays below it until the end."""
-    label, digest, start = backlog
-    end, path = start + corrections.MOST_RUNS_AT_ONCE, graph.PATH_TO_RUNS[graph.KINDS[label]]
-    text = statement("writes/runs_resting_between", label=label, path=path)
-    [[runs]] = await transaction.rows(text, digest=digest, start=start, end=end)
-    change = Change(Draft(transaction, orjson.loads(log_end.counts)), log_end.size, log_end.epoch, "")
-    await revise_runs(change, runs)
-    await update_groups(change)
-    await change.draft.flush()
-    left = backlog._replace(start=end) if end < log_end.size else None
-    await transaction.rows(statement("writes/extend_log"), end={"backlog": packed_backlog(left)}, segments=[])

@@ -3,14 +3,13 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
 from graph_api.errors import ExpectedError
 from graph_api.store.db.database import Database
 from graph_api.store.write.change import Entry
-from graph_api.store.write.corrections import goes_alone
 from graph_api.store.write.writer import Receipt, write
 
 MOST_WAITING = 512
@@ -19,13 +18,7 @@ _MOST_FACTS_TOGETHER = 500
 
 class _Waiting(NamedTuple):
     entries: Sequence[Entry[Any]]
-    sending: Callable[[], None]
     receipt: asyncio.Future[Receipt]
-
-    @property
-    def room(self) -> int:
-        """How much of a turn it takes."""
-        return _MOST_FACTS_TOGETHER + 1 if any(map(goes_alone, self.entries)) else len(self.entries)
 
     def fail(self, error: Exception) -> None:
         if not self.receipt.done():
@@ -41,13 +34,13 @@ class WriteQueue:
         self._turn: list[_Waiting] = []
         self._turn_began = 0.0
 
-    async def write(self, entries: Sequence[Entry[Any]], sending: Callable[[], None] = lambda: None) -> Receipt:
+    async def write(self, entries: Sequence[Entry[Any]]) -> Receipt:
         """As `writer.write`, though the receipt's size may include other callers' facts."""
         if self._working is None:
             self._working, self._turn_began = asyncio.create_task(self._work()), time.monotonic()
         elif len(self._waiting) >= MOST_WAITING or time.monotonic() - self._turn_began > self._patience_seconds:
             raise ExpectedError("OVERLOADED", "Other writes are still waiting their turn. Send this again later.")
-        self._waiting.append(waiting := _Waiting(entries, sending, asyncio.get_running_loop().create_future()))
+        self._waiting.append(waiting := _Waiting(entries, asyncio.get_running_loop().create_future()))
         return await waiting.receipt
 
     async def close(self) -> None:
@@ -63,8 +56,8 @@ class WriteQueue:
     async def _work(self) -> None:
         while self._waiting:
             turn = self._turn = [self._waiting.popleft()]
-            room = _MOST_FACTS_TOGETHER - turn[0].room
-            while self._waiting and (room := room - self._waiting[0].room) >= 0:
+            room = _MOST_FACTS_TOGETHER - len(turn[0].entries)
+            while self._waiting and (room := room - len(self._waiting[0].entries)) >= 0:
                 turn.append(self._waiting.popleft())
             # Neighbours of one kind are applied together, and callers who wait side by side expect no order.
             turn.sort(key=lambda waiting: [entry.fact.KIND for entry in waiting.entries[:1]])
@@ -72,13 +65,9 @@ class WriteQueue:
         self._working, self._turn = None, []
 
     async def _take(self, turn: Sequence[_Waiting]) -> None:
-        def sending() -> None:
-            for waiting in turn:
-                waiting.sending()
-
         self._turn_began = time.monotonic()
         try:
-            receipt = await write(self._database, [entry for each in turn for entry in each.entries], sending=sending)
+            receipt = await write(self._database, [entry for each in turn for entry in each.entries])
         except Exception as error:
             for waiting in turn:
                 if len(turn) > 1 and not isinstance(error, ExpectedError):

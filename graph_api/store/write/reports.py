@@ -9,27 +9,27 @@ from graph_api.store.write.change import Change, Entry, Written
 
 
 async def apply_report(change: Change, entry: Entry[ReportFact]) -> Written:
-    fact, draft = entry.fact, change.draft
-    await draft.required(graph.RUN, fact.run, "run")
-    await draft.required(graph.ACTOR, fact.author, "author")
+    fact, nodes = entry.fact, change.nodes
+    await nodes.required(graph.RUN, fact.run, "run")
+    await nodes.required(graph.ACTOR, fact.author, "author")
     twin = await change.twin(graph.REPORT, entry)
     if twin and twin["resolvedAt"] is None:
         return Written(twin.key, False)
-    await draft.find(graph.REPORT, [digest := digest_of_bytes(entry.body)])
-    if new := draft.get(graph.REPORT, digest) is None:
+    await nodes.find(graph.REPORT, [digest := digest_of_bytes(entry.body)])
+    if new := nodes.get(graph.REPORT, digest) is None:
         at = change.append(entry)
-        draft.set(draft.place(project_report(fact, change.time), at), entry.private)
+        nodes.set(nodes.place(project_report(fact, change.time), at), entry.private)
     return Written(digest, new)
 
 
 async def apply_resolution(change: Change, entry: Entry[ResolutionFact]) -> Written:
-    fact, draft = entry.fact, change.draft
-    report = await draft.required(graph.REPORT, fact.report, "report")
-    await draft.required(graph.ACTOR, fact.author, "author")
+    fact, nodes = entry.fact, change.nodes
+    report = await nodes.required(graph.REPORT, fact.report, "report")
+    await nodes.required(graph.ACTOR, fact.author, "author")
     if (report["outcome"], report["reason"]) == (fact.outcome, fact.reason):
         return Written(report.key, False)
     if report["resolvedAt"] is not None:
         raise ExpectedError("ALREADY_RESOLVED", f"This report was {report['outcome']} already.", ["report"])
     at = change.append(entry)
-    draft.place(project_resolution(fact, at), at)
+    nodes.place(project_resolution(fact, at), at)
     return Written(report.key, True)

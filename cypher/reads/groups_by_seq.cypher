@@ -1,3 +1,0 @@
-UNWIND $seqs AS seq
-MATCH (group:ComparisonGroup {seq: seq})
-RETURN seq, group.id

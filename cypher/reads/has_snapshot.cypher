@@ -1,1 +1,0 @@
-RETURN EXISTS { MATCH (:Snapshot {digest: $digest}) }

@@ -1,3 +1,0 @@
-UNWIND $numbers AS number
-MATCH (piece:LeaderPiece {id: toString(number)})
-RETURN collect([number, piece.{{part}}])

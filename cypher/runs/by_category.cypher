@@ -1,0 +1,3 @@
+{{runs}}
+WITH {{category}} AS id, count(*) AS runs
+MATCH (category:Category {id: id})

@@ -1,0 +1,2 @@
+// plan: scans the categories, of which there are few
+WITH *, COLLECT { MATCH (category:Category) WHERE {{conditions}} RETURN category.id } AS categories

@@ -1,0 +1,3 @@
+MATCH (node:Run)
+USING INDEX node:Run({{index}})
+WHERE {{conditions}}

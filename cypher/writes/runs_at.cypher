@@ -1,3 +1,0 @@
-UNWIND $positions AS position
-MATCH (run:Run {at: position})
-RETURN collect(run.digest)

@@ -1,0 +1,139 @@
+"""Finds nodes by an identifier or by their names, in an order that the log position alone decides."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import orjson
+
+from graph_api.errors import ExpectedError
+from graph_api.policy.search import search_names, words_of
+from graph_api.store.db.statements import statement
+from graph_api.store.model import graph
+from graph_api.store.model.descriptions import description_before
+from graph_api.store.model.graph import Kind
+from graph_api.store.model.records import url_key
+from graph_api.store.read.lineage import NodeRef
+from graph_api.store.read.refs import by_ref_if_any
+from graph_api.store.read.run_filter import run_filter
+from graph_api.store.read.shapes import Record, Seek, Shape
+from graph_api.store.read.view import View
+from graph_api.store.views.run_lists import runs_page
+from graph_api.store.views.view import DerivedView
+from graph_api.store.write.change import Change
+from graph_api.store.write.runs import changed_runs
+
+MOST_CHARACTERS = 2000
+
+_BY_DIGEST = (*graph.CORRECTABLE.values(), graph.WORKLOAD, graph.OPERATION, graph.GROUP)
+_NAMED = (graph.OPERATION, graph.PROJECT, graph.GPU, graph.RUN, graph.IMPLEMENTATION)
+_HOLDS_WORDS = (
+    "all(word IN $words WHERE node.names CONTAINS word) AND ($words = [] OR NOT node.names STARTS WITH $phrase)"
+)
+_SUBMISSION = "submission/"  # run pages put it before an id that the manifest may have bare
+
+
+async def _update(change: Change) -> None:
+    """Names the runs that came before their implementation or workload. Any other is found through those."""
+    for run in await changed_runs(change):
+        if run.at >= change.start and run.complete_at(run.implementation, run.workload) > run.at:
+            manifest = orjson.loads(run.node["manifest"])
+            metadata, native = manifest["metadata"], manifest["spec"].get("sourceNative", {})
+            names = [metadata.get("title"), metadata["name"], native.get("externalId"), native.get("benchmark")]
+            names += [author.get("name") for author in metadata.get("authors", ())]
+            change.nodes.set(run.node, {"names": search_names(*names)})
+
+
+VIEW = DerivedView(_update, indexes={graph.RUN: ["names"]})
+
+
+def _root(kinds: Sequence[Kind], *properties: str) -> Shape:
+    return Shape(None, lists={number: Shape(kind, {kind.key, *properties}) for number, kind in enumerate(kinds)})
+
+
+_IDENTIFIED = _root((*_BY_DIGEST, graph.RUN, graph.RUN, graph.RUN, graph.SNAPSHOT))
+_BY_NAMES = _root(_NAMED, "names")
+_SOURCES = Shape(graph.SOURCE, {"slug", "descriptions"})
+
+
+async def search(view: View, text: str, limit: int) -> list[NodeRef]:
+    """The first `limit` matches. A shorter list is always the start of a longer one."""
+    found = dict.fromkeys(await identified(view, text, limit))
+    if len(found) < limit and (words := words_of(text)):
+        # A match may be in `found` already, but no more of them than `found` holds.
+        found |= dict.fromkeys(await _named(view, words, limit))
+    return list(found)[:limit]
+
+
+async def identified(view: View, text: str, limit: int) -> list[NodeRef]:
+    """What `text` is the digest, run id, permalink, external id or upstream URL of. Each kind gives `limit` at most."""
+    text = text.strip()
+    if len(text) > MOST_CHARACTERS:
+        message = f"Expected at most {MOST_CHARACTERS:,} characters, found {len(text):,}."
+        raise ExpectedError("LIMIT_EXCEEDED", message, ["text"])
+    other_id = text.removeprefix(_SUBMISSION) if text.startswith(_SUBMISSION) else _SUBMISSION + text
+    is_url = "://" in text
+    seeks = [
+        *(by_ref_if_any(kind, text) for kind in _BY_DIGEST),
+        runs_page(None, run_filter(externalId=text), None, limit),
+        runs_page(None, run_filter(externalId=other_id), None, limit),
+        runs_page(None, run_filter(upstreamUrl=text), None, limit) if is_url else None,
+        Seek(statement("search/snapshots_by_url"), "at", {"urlKey": url_key(text)}) if is_url else None,
+    ]
+    return list(dict.fromkeys(ref for ref, _ in await _fetch(view, _IDENTIFIED, seeks)))
+
+
+async def _named(view: View, words: list[str], limit: int) -> list[NodeRef]:
+    """A main name that is the text, then one that starts with it, then any names that hold all its words."""
+    phrase = "".join(words)
+    sources = await _sources(view, words)
+    starting = [each for each in sources if each[1].startswith(phrase)]
+    starting += await _by_names(view, [phrase] * len(_NAMED), [], phrase, limit)
+    starting.sort(key=lambda match: not match[1].startswith(f"{phrase} "))
+    holding = []
+    if len(starting) < limit:
+        # Implementations are too many to read through, so their name has to start with the first word.
+        starts = [words[0] if kind is graph.IMPLEMENTATION else "" for kind in _NAMED]
+        holding = sources + await _by_names(view, starts, words, phrase, limit)
+    return [ref for ref, _ in chain(starting, holding)]
+
+
+async def _by_names(
+    view: View, starts: list[str], words: list[str], phrase: str, limit: int
+) -> list[tuple[NodeRef, str]]:
+    seeks = [
+        Seek(_matching(kind, by_words=bool(words)), "at", {"start": start, "words": words, "phrase": phrase}, limit)
+        for kind, start in zip(_NAMED, starts, strict=True)
+    ]
+    found = await _fetch(view, _BY_NAMES, seeks)
+    labels = [kind.label for kind in _NAMED]
+    # Neo4j orders text by code point, as Python does.
+    found.sort(key=lambda match: (labels.index(match[0][0]), match[1]["names"]))
+    return [(ref, record["names"]) for ref, record in found]
+
+
+def _matching(kind: Kind, *, by_words: bool) -> str:
+    conditions = f"node.{'heldAt' if kind.late else 'at'} < at AND {_HOLDS_WORDS}"
+    walked = statement("search/by_names", label=kind.label, conditions=conditions)
+    if by_words and kind.searched:
+        return statement("search/by_rare_word", label=kind.label, conditions=conditions, walked=walked)
+    return walked
+
+
+async def _sources(view: View, words: list[str]) -> list[tuple[NodeRef, str]]:
+    """A source's name can arrive after its slug, so it is read at the position."""
+    found = []
+    for source in await view.listed(_SOURCES, Seek(statement("search/sources"), "seq", {})):
+        names = search_names(description_before(source["descriptions"], view.size).get("name"), source["slug"])
+        if all(word in names for word in words):
+            found.append(((graph.SOURCE.label, source["slug"]), names))
+    return found
+
+
+async def _fetch(view: View, root: Shape, seeks: Sequence[Seek | None]) -> list[tuple[NodeRef, Record]]:
+    lists = await view.fetch(root, seeks)
+    return [
+        ((shape.kind.label, record[shape.kind.key]), record)
+        for number, shape in root.lists.items()
+        for record in lists.get(number, ())
+        if shape.kind
+    ]

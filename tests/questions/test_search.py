@@ -78,3 +78,13 @@ async def test_counts_follow_the_filter_and_the_position(api, wanted):
     assert await counts(gpu="h100") == [2, [("H100", 2)], sources[:1], [("gemm", 2)]]
     assert await counts(early) == [3, [(None, 2), ("B200", 1)], sources, [(None, 3)]]
     assert await counts(2) == [1, [(None, 1)], [("synthetic", 1)], [(None, 1)]]
+
+
+async def test_runs_are_counted_by_language_from_when_their_implementation_is_held(api):
+    late = make.implementation("2", language="triton")
+    await api.write(*make.facts(*make.PARENTS, make.run(1), make.run(2, of=late), make.run(3, of=late)))
+    before = (await api.store.view()).size
+    await api.write(*make.facts(late))
+    for position, commonest in ((before, None), (None, "triton")):
+        counts = await api.data("{ runCounts { languages { value count } } }", as_of=position)
+        assert counts["runCounts"]["languages"] == [{"value": commonest, "count": 2}, {"value": "cuda", "count": 1}]

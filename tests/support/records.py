@@ -43,11 +43,11 @@ def workload(size=1, of=OPERATION):
     return manifest("WorkloadCase", f"size-{size}", spec)
 
 
-def implementation(version="1", of=OPERATION, source=False):
+def implementation(version="1", of=OPERATION, source=False, language="cuda"):
     spec = {
         "projectRevision": {"version": version},
         "operation": {"specDigest": of.digest},
-        "callable": {"language": "cuda"},
+        "callable": {"language": language},
         "support": {"hardwareArchitectures": [], "dtypes": []},
         "licensing": {},
     } | ({"source": {"contentDigest": digest_of(version)}} if source else {})

@@ -60,6 +60,7 @@ class RunCounts:
     gpus: list[Count] = _counts("model", "By GPU model.")
     sources: list[Count] = _counts("source", "By the slug of the source that reported them.")
     families: list[Count] = _counts("family", "By the family of the workload's operation.")
+    languages: list[Count] = _counts("language", "By the language that the implementation is written in.")
 
 
 async def _run_counts(roots: Sequence[Record], step: Step, context: Context) -> Values:
@@ -78,5 +79,5 @@ class SearchQuery:
         cost=200,
     )
     run_counts: RunCounts = batch(
-        _run_counts, "The runs that meet a filter, counted by GPU, source and family.", arguments=[FILTER], cost=200
+        _run_counts, "The runs that meet a filter, and how they divide.", arguments=[FILTER], cost=200
     )

@@ -181,6 +181,7 @@ def _implementation(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars
     properties = {
         "revision": revision.get("commit") or revision.get("version"),
         "license": licensing.get("concluded") or licensing.get("declared"),
+        "language": spec["callable"]["language"],
         "hasSource": has_source(spec),
         "shows": shown_by_implementation(spec) or None,
         "operation": spec["operation"]["specDigest"],

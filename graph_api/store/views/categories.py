@@ -36,6 +36,7 @@ def _category(run: LinkedRun, position: int) -> Properties:
         "gpu": run.known(position, "gpu", run.environment),
         "gpuName": run.known(position, "gpuName", run.environment),
         "family": run.known(position, "family", run.workload, run.operation),
+        "language": run.known(position, "language", run.implementation),
     }
 
 

@@ -136,8 +136,9 @@ def test_any_other_date_is_refused(written):
         (LONG_TABLE, ["tiled", "naive", "hasty"]),
         ("Results;;\n\nN;Triton (GB/s);Tom's (GB/s)\n1024,0;1,5;2,5\n", ["Triton", "Tom's"]),
         ("impl,m,run,ms,tflops,max_err,user\na,1,0,1.5,9.5,0.1,someone\na,1,1,1.6,9.4,0.2,someone\n", ["a"]),
+        ("size,avgTimeMs,minTimeMs,maxTimeMs\n8,1.5,1.25,2.5\n", ["avgTime"]),
     ],
-    ids=range(3),
+    ids=range(4),
 )
 def test_the_proposed_command_loads_the_table(tmp_path, text, names):
     path = write(tmp_path, {"my results.csv": text}) / "my results.csv"
@@ -158,3 +159,8 @@ def test_the_proposed_command_loads_the_table(tmp_path, text, names):
     assert len(outcomes.digests("WorkloadCase")) == 1
     assert "someone" not in outcomes.logged
     assert "node7" not in outcomes.logged
+
+
+def test_a_table_with_no_header_gets_no_proposal():
+    [refused] = read(b"256,64,tiled,1.5\n512,64,tiled,2.5\n", name="add.csv")
+    assert (refused.code, PROPOSED_COMMAND in refused.message) == ("COLUMN_MISSING", False)

@@ -90,3 +90,12 @@ def test_a_csvs_name_stands_for_the_program_of_a_benchmark_called_base(tmp_path)
     outcomes = read(write(tmp_path, {"a.csv": text, "b.csv": text + "\n"}), observed_at=WHEN)
     assert set(outcomes.titles("OperationSpec")) == {"base · a", "base · b", "sort"}
     assert all(run.manifest.digest in outcomes.again(run) for run in outcomes.runs)
+
+
+def test_a_csv_that_pandas_has_sorted_keeps_every_axis():
+    header = "Benchmark,Device,Device Name,T,Skipped,Hit rate,Samples,GPU Time (sec),Noise,Samples,Batch GPU (sec),N"
+    rows = ["sum,0,L4,F32,No,0.5,9,1e-05,0.1,90,8e-06,", "sort,0,L4,F32,No,,9,7e-05,0.1,90,6e-05,1024"]
+    written = read("\n".join([header, *rows]).encode(), observed_at=WHEN)
+    assert written.titles("WorkloadCase") == ["sum · T=F32", "sort · N=1024 · T=F32"]
+    saved = "\n".join([header.replace("Samples,Batch", "Samples.1,Batch"), *rows[::-1]]).replace(",0,", ",0.0,")
+    assert set(read(saved.encode(), observed_at=WHEN).digests()) == set(written.digests())

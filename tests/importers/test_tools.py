@@ -31,7 +31,7 @@ def test_cutlass_kernels_and_tilings_compete_on_one_workload():
     assert (
         len(set(outcomes.titles("ImplementationRevision"))) == len(set(outcomes.digests("ImplementationRevision"))) == 4
     )
-    assert outcomes.titles("WorkloadCase") == ["gemm · a=f16:row · accum=f32 · beta=0 · k=64 · m=512 · n=256"]
+    assert outcomes.titles("WorkloadCase") == ["gemm · k=64 · m=512 · n=256 · a=f16:row · accum=f32 · beta=0"]
     assert means(outcomes)[:2] == [20_000, 30_000]
     assert outcomes.specs()[0]["measurements"][0]["unit"] == "gib_s"
     assert text("host," + header + "node7," + first).digests() == outcomes.digests()[:1]
@@ -205,3 +205,21 @@ def test_an_objects_address_is_no_part_of_a_workload(tmp_path):
 
     runs = read(write(tmp_path, pytest_benchmark(case("a", 1), case("a", 2), case("b", 1))), gpu="T4").specs()
     assert runs[0]["workloadDigest"] == runs[1]["workloadDigest"] != runs[2]["workloadDigest"]
+
+
+def test_pages_that_pandas_has_saved_give_the_same_runs():
+    raw = NCU_RAW.replace('\n"0",', "\n0.0,").replace('\n"1",', "\n1.0,")
+    assert text(raw).digests() == text(NCU_RAW).digests() != []
+    lines = NCU_DETAILS.splitlines()[3:]
+    numbered = text("\n".join(f"{number or ''},{line}" for number, line in enumerate(lines)))
+    assert (numbered.digests(), numbered.skipped) == (text(NCU_DETAILS).digests(), {})
+
+
+def test_a_convolutions_title_starts_with_its_direction_and_sizes():
+    page = CUTLASS.replace(",gemm,", ",conv2d,").replace("beta", "conv_kind").replace("row,0", "row,dgrad")
+    assert text(page).titles("WorkloadCase") == ["conv2d dgrad · k=64 · m=512 · n=256 · a=f16:row · accum=f32"]
+
+
+def test_a_templates_arguments_are_not_taken_for_a_path(tmp_path):
+    outcomes = read(write(tmp_path, google_benchmark(repetition("BM_copy<float>/64/128/manual_time"))), gpu="T4")
+    assert outcomes.titles() == ["BM_copy<float> · manual time · arg0=64, arg1=128"]

@@ -86,8 +86,9 @@ def _row(results: Results, table: Table, arguments: Mapping[str, int], hardware:
     values = {name: cell_value(table, texts, name) for name in texts}
     tuning = {name: value for name, value in values.items() if name in _LAUNCH or _BUILD.fullmatch(name)}
     chosen = {name: value for name, value in tuning.items() if value not in _LAUNCH.get(name, (value,))}
-    parameters = {name: value for name, value in values.items() if name not in tuning}
-    provider, kind = row["Provider"], row["OperationKind"].lower()
+    parameters = {name: value for name, value in values.items() if name not in tuning and name != "conv_kind"}
+    provider = row["Provider"]
+    kind = " ".join(filter(None, (row["OperationKind"].lower(), texts.get("conv_kind"))))  # forward or backward
     kernel = row["Operation"] if provider.upper() == "CUTLASS" else f"{provider} {row['Operation']}"
     symbol = " ".join([kernel, *described(tuning)])
     result = Result(

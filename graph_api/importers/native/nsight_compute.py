@@ -34,6 +34,7 @@ from graph_api.manifests.validation import shown
 _SOURCE = own_results("nsight-compute", "Nsight Compute")
 _MARK = header_mark("ID", "Process ID", "Process Name")
 _COLUMNS = ("ID", "Process ID", "Process Name", "Kernel Name")
+_ID = re.compile(r"\d+(?:\.0)?")  # pandas saves a column with an empty cell as decimals
 _DETAILS = ("Metric Name", "Metric Unit", "Metric Value")
 # Each by the names that a metric or a column may have for it.
 _DURATION = ("gpu__time_duration.sum", "Duration", "gpu__time_duration.avg")
@@ -84,8 +85,11 @@ def _launches(file: UpstreamFile, table: Table) -> Iterator[_Launch]:
     if units and units.cell(index["ID"]):
         raise LineError("ROW_INVALID", "Expected the row of units below the header, found a launch.", units.line)
     # The program and the profiler may go on printing. Their lines have too few cells.
-    rows = (each for each in records if each.row.cell(index["ID"]).isdecimal() and len(each.row.cells) > len(_COLUMNS))
-    for _, group in groupby(rows, lambda each: each.row.line if is_raw else each.row.cells[: index["Process Name"]]):
+    rows = (
+        each for each in records if _ID.fullmatch(each.row.cell(index["ID"])) and len(each.row.cells) > len(_COLUMNS)
+    )
+    launch = slice(index["ID"], index["Process Name"])
+    for _, group in groupby(rows, lambda each: each.row.line if is_raw else each.row.cells[launch]):
         same = list(group)
         values = {name: text for name, at in index.items() if name not in _DETAILS and (text := same[0].row.cell(at))}
         if units:
@@ -120,7 +124,7 @@ def _add(results: Results, table: Table, launch: _Launch, record: Record) -> Non
     if not (kernel := values.get("Kernel Name")):
         raise ExpectedError("ROW_INVALID", "Expected a value, found an empty cell.", ["Kernel Name"])
     sizes = {size: _size(values[name]) for size, names in _SIZES.items() for name in names[::-1] if name in values}
-    program = program_name(values.get("Process Name", ""))
+    program, number = program_name(values.get("Process Name", "")), values["ID"].removesuffix(".0")
     result = Result(
         program=program,
         benchmark=kernel,
@@ -128,12 +132,12 @@ def _add(results: Results, table: Table, launch: _Launch, record: Record) -> Non
         title=_without_signature(kernel),
         kernel=_without_signature(kernel),
         symbol=kernel,
-        external_id=f"{program}/{values['ID']}/{kernel}",
+        external_id=f"{program}/{number}/{kernel}",
         protocol=_PROTOCOL,
         hardware=_hardware(values, options),
         outcome=passed("mean", unit, {"mean": positive_number(table, values, metric)}, samples=1),
         observed_at=instant(values["Kernel Time"], "Kernel Time") if "Kernel Time" in values else None,
-        detail=f"launch {values['ID']}",
+        detail=f"launch {number}",
     )
     results.add(record, result)
 

@@ -60,8 +60,9 @@ def described(parameters: Mapping[str, Any]) -> list[str]:
 
 
 def readable(parameters: Mapping[str, Any]) -> list[str]:
-    """For titles. Of a local path, only the file's name is shown."""
-    texts = {key: _text(_whole(parameters[key])) for key in sorted(parameters)}
+    """For titles, which may be cut, so sizes such as `m` come first. Of a local path, only the file's name is shown."""
+    keys = sorted(parameters, key=lambda key: (len(key) > 1 or not isinstance(parameters[key], int | float), key))
+    texts = {key: _text(_whole(parameters[key])) for key in keys}
     shown = {key: text if publishable(text) else re.split(r"[/\\]", text)[-1] for key, text in texts.items()}
     return [f"{key}={shortened(text, 60)}" for key, text in shown.items()]
 

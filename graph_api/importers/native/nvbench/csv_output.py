@@ -15,7 +15,7 @@ from graph_api.importers.native.results import Results, check_variant_axes
 from graph_api.importers.native.tables.cells import cell_value, has_header, header_mark, is_missing, row_records
 from graph_api.importers.options import ImportOptions
 from graph_api.importers.outcomes import Skipped
-from graph_api.importers.syntax.csv_rows import Table, folded
+from graph_api.importers.syntax.csv_rows import Row, Table, folded
 from graph_api.ledger.facts import Origin
 from graph_api.manifests.validation import shown
 
@@ -54,13 +54,23 @@ def _again(file: UpstreamFile, origin: Origin, companions: Sequence[UpstreamFile
     return _read(file, options, origin.locator, (origin.reading or {}).get("name"))
 
 
+def _first_state(table: Table, its_axes: range) -> Row | None:
+    """The table may have been sorted since. A later state that brought new columns ends further right."""
+    rows = (row for row in table.rows() if all(map(row.cell, its_axes)))
+    return min(
+        (row for number, row in enumerate(rows) if not number or row.cell(its_axes.stop).lower() == "no"),
+        key=lambda row: max(index for index, cell in enumerate(row.cells) if cell),
+        default=None,
+    )
+
+
 class _Reader:
     def __init__(self, results: Results, table: Table, stem: str) -> None:
         self._results, self._table, self._stem = results, table, stem
-        self._names = [folded(name) for name in table.names]
+        self._names = [re.sub(r"\.\d$", "", folded(name)) for name in table.names]  # pandas numbers repeated names
         start, skipped = table.index["Device Name"] + 1, table.index["Skipped"]
-        # The first benchmark's axes stand before `Skipped`, so whatever it fills after that is a summary.
-        first = next(table.rows(), None)
+        # The first state's axes stand before `Skipped`, so whatever it fills after that is a summary.
+        first = _first_state(table, range(start, skipped))
         self._axes = [
             index
             for index, name in enumerate(self._names)
@@ -103,7 +113,7 @@ class _Reader:
         state = State(
             program=program,
             benchmark=cells["Benchmark"],
-            device=cells["Device"],
+            device=cells["Device"].removesuffix(".0"),
             axes={name: cell_value(table, axes, name) for name in axes},
             ordinal=self._ordinal,
             hardware=hardware_of(cells["Device Name"] or results.options.gpu or ""),

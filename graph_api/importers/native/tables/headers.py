@@ -22,6 +22,7 @@ _SUFFIX = re.compile(
     r"|[kmgt]i?b(?:ps|[/_]s)|[kmgtp]flops?(?:[/_]s)?|[a-z]+(?:/|_per_)s(?:ec|econd)?)",
     re.IGNORECASE | re.DOTALL,
 )
+_CAMEL_SUFFIX = re.compile(r"(.*[a-z])([MUN]s|Sec(?:ond)?s?)")
 _MEASURES = {
     *("time", "latency", "runtime", "duration", "elapsed", "execution", "exec"),
     *("throughput", "bandwidth", "bw", "performance", "perf", "speed", "value", "result", "in"),
@@ -57,7 +58,7 @@ def same_unit(one: str, other: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def header_of(text: str) -> Header:
-    """`Triton (GB/s)`, `Triton (Latency (ms))`, `Triton [us]` and `Triton_ms` all name `Triton`."""
+    """`Triton (GB/s)`, `Triton (Latency (ms))`, `Triton [us]`, `Triton_ms` and `TritonMs` all name `Triton`."""
     if len(text) > _MAX_LENGTH:
         return Header(text, None)
     if bracketed := _BRACKETS.fullmatch(text):
@@ -66,7 +67,7 @@ def header_of(text: str) -> Header:
             return Header(name, inner.strip() or None)
         label, unit = header_of(inner)
         return Header(" ".join([name, *telling_words(label)]), unit) if unit else Header(text, None)
-    suffixed = _SUFFIX.fullmatch(text)
+    suffixed = _SUFFIX.fullmatch(text) or _CAMEL_SUFFIX.fullmatch(text)
     return Header(suffixed[1] or "", suffixed[2]) if suffixed and unit_named(suffixed[2]) else Header(text, None)
 
 

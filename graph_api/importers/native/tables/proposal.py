@@ -38,6 +38,9 @@ _WHOLE = re.compile(r"[+-]?\d+(?:[.,]0+)?")
 def incomplete(file: UpstreamFile, options: ImportOptions, missing: list[str]) -> ExpectedError:
     """The refusal of a table for want of the options `missing`."""
     table = Table(file, (), options.decimal_mark, short_name=name_in)
+    if 2 * sum(map(is_number, table.names)) > len(table.names):
+        message = f"Expected a header that names the columns, found {shown(', '.join(table.names))}. Add one."
+        return ExpectedError("COLUMN_MISSING", message)
     columns = _Columns(table, options)
     given = options.given(*(field.name for field in fields(options))) | columns.proposed()
     notes = []
@@ -63,6 +66,10 @@ def incomplete(file: UpstreamFile, options: ImportOptions, missing: list[str]) -
         message += f" Check this guess at what they mean{''.join(f'; {note}' for note in notes)}."
         message += PROPOSED_COMMAND + " ".join(words)
     return ExpectedError("OPTION_MISSING", message)
+
+
+def _is_side(name: str) -> bool:
+    return bool(_SIDE.fullmatch(folded(re.sub("(?<=[a-z])(?=[A-Z])", "_", name))))
 
 
 class _Columns:
@@ -100,7 +107,7 @@ class _Columns:
 
     def _values(self) -> list[str]:
         numeric = [name for name in self._left if self._numeric(name)]
-        main = [name for name in numeric if not _SIDE.fullmatch(folded(name_in(name)))] or numeric
+        main = [name for name in numeric if not _is_side(name_in(name))] or numeric
         found = (
             list(filter(is_time, main))
             or list(filter(is_measured, main))
@@ -118,7 +125,7 @@ class _Columns:
         if self._numeric(name):
             repeats = len(set(self.cells[name])) <= max(len(self.cells[name]) // 2, 1)
             is_limit = folded(name).startswith(("max_", "min_")) and self._whole(name)
-            return is_limit or (not _SIDE.fullmatch(folded(name)) and (self._whole(name) or repeats))
+            return is_limit or (not _is_side(name) and (self._whole(name) or repeats))
         return all(map(_SHORT_WORDS.fullmatch, self.cells[name]))
 
     def _is(self, header: re.Pattern[str], name: str) -> bool:

@@ -183,12 +183,12 @@ class Definition:
     def title_of(self, entry: Entry, *, own: bool) -> str:
         """KernelIndex's title where the digest can be KernelIndex's. Otherwise it shows the inputs too."""
         inputs = {
-            name: _content(given)
+            name: _content(given).rpartition("/")[2] if given["type"] == "safetensors" else _content(given)
             for name, given in (entry.get("inputs") or {}).items()
             if given["type"] != "random" and (self.own if type(given.get("value")) in (int, float) else own)
         }
         numbers = {name: value for name, value in inputs.items() if not isinstance(value, str)}
-        others = {name: text.rpartition("/")[2] for name, text in inputs.items() if name not in numbers}
+        others = {name: text for name, text in inputs.items() if name not in numbers}
         sizes = [f"{axis}={size}" for axis, size in entry["axes"].items()]
         return " · ".join(filter(None, (self.name, ", ".join([*sizes, *readable(numbers), *readable(others)]))))
 

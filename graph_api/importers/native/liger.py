@@ -10,7 +10,7 @@ from graph_api.importers.files import UpstreamFile
 from graph_api.importers.importer import FileImporter, Outcomes, one_record
 from graph_api.importers.native.conversions import NANOSECONDS, hardware_of, nanoseconds, present, software_of
 from graph_api.importers.native.dates import instant
-from graph_api.importers.native.parameters import add_problem, described, fitted, named_implementation, readable
+from graph_api.importers.native.parameters import add_problem, described, fitted, named_implementation
 from graph_api.importers.native.places import Places, Upstream, own_results
 from graph_api.importers.native.recording import Record, Recorder, Spec
 from graph_api.importers.native.tables.cells import MISSING, cell_value, is_missing, positive_number, row_records
@@ -115,8 +115,8 @@ def _row(recorder: Recorder, table: Table, source: SourceFact, options: ImportOp
         "sourceNative": {"source": UPSTREAM.source.slug, "benchmark": kernel, "externalId": external_id},
     }
     reading = {"options": options.given("gpu", "decimal_mark", "software")}
-    swept = {row["x_name"]: parameters.pop(row["x_name"])}
-    title = " · ".join(filter(None, (kernel, provider, mode, *readable(swept), *readable(parameters))))
+    swept_first = sorted(problem.settings, key=lambda setting: not setting.startswith(row["x_name"] + "="))
+    title = " · ".join(filter(None, (kernel, provider, mode, *swept_first)))
     recorder.run(run, record, title, source, reading=reading, labels={"liger_version": version})
 
 

@@ -16,6 +16,7 @@ _PLACEHOLDER = [{"name": UNSPECIFIED, "scalar": {"dtype": UNSPECIFIED}}]  # the 
 class Problem(NamedTuple):
     operation: str
     workload: str
+    settings: list[str]  # the parameters, for a title
 
 
 def add_problem(
@@ -49,8 +50,9 @@ def add_problem(
         correctness={"comparator": "not_asserted"},
     )
     labels = {key: _text(value) for key, value in values.items() if key not in axes}
-    title = SEPARATOR.join([title, *readable(parameters)])
-    return Problem(operation_digest, recorder.add("WorkloadCase", workload, record, title, labels=labels))
+    settings = readable(parameters)
+    title = SEPARATOR.join([title, *settings])
+    return Problem(operation_digest, recorder.add("WorkloadCase", workload, record, title, labels=labels), settings)
 
 
 def described(parameters: Mapping[str, Any]) -> list[str]:
@@ -102,4 +104,4 @@ def scalar_of(value: Any) -> Spec:
 
 
 def _text(value: Any) -> str:
-    return value if isinstance(value, str) else canonical(value).decode()
+    return str(value) if type(value) in (str, int) else canonical(value).decode()

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
+import orjson
+
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
 from graph_api.importers.importer import FileImporter, SetImporter, refusal
@@ -116,7 +118,7 @@ class Recorder:
         **metadata: Any,
     ) -> str:
         """Any manifest but a run. Returns its digest. `project` is the name of an implementation's project."""
-        key = kind, canonical(spec), title, project, *tags
+        key = kind, _written(spec), title, project, *tags
         if digest := self._given.get(key) or self._fresh.get(key):
             return digest
         project = publishable(project)
@@ -136,7 +138,7 @@ class Recorder:
         return self._shared("BenchmarkProtocol", spec, record)
 
     def _shared(self, kind: str, spec: Spec, record: Record) -> str:
-        key = kind, canonical(spec)
+        key = kind, _written(spec)
         if not (digest := self._given.get(key) or self._fresh.get(key)):
             digest = self._fresh[key] = self.add(kind, spec, record, shared_metadata(kind, spec)["title"])
         return digest
@@ -156,7 +158,7 @@ class Recorder:
         """`reading` and `companions` are all that it takes to read the record again."""
         importer, digests = self._importer, [file.digest for file in companions]
         reading = {"format": importer.name, "version": importer.version, "companions": digests, **reading}
-        if holds_home_path(canonical(reading)):
+        if holds_home_path(_written(reading)):
             raise _local_path()
         details = {
             "source": source.slug,
@@ -170,6 +172,14 @@ class Recorder:
             self._pending.append(source)
         self._pending += [*companions, fact]
         return fact
+
+
+def _written(value: Mapping[str, Any]) -> bytes:
+    """For comparing and searching, at a tenth of the canonical form's cost."""
+    try:
+        return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
+    except orjson.JSONEncodeError:
+        return canonical(value)  # which says what is wrong
 
 
 def _manifest(

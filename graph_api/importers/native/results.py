@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from graph_api.errors import ExpectedError
@@ -41,7 +42,7 @@ class Result:
     reading: Spec = field(default_factory=dict)  # what it takes to read it again, besides options
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Results:
     """What the file says holds; the options fill in the rest."""
 
@@ -49,6 +50,14 @@ class Results:
     source: SourceFact
     tool: str
     options: ImportOptions
+
+    @cached_property
+    def _given(self) -> Spec:
+        return self.options.given(*_OPTIONS, "software")
+
+    @cached_property
+    def _software(self) -> Spec:
+        return software_of({}, self.options.versions)
 
     def add(self, record: Record, result: Result, used: Mapping[str, Any] | None = None) -> None:
         """`used` holds the options that only this format reads."""
@@ -60,8 +69,9 @@ class Results:
         short = options.operation or result.title or operation
         title = SEPARATOR.join(filter(None, (shortened(short, 100), program)))
         problem = add_problem(recorder, record, scope, operation, parameters, title)
-        name = " ".join([result.kernel, *readable(variant)])
-        symbol = " ".join([result.symbol or result.kernel, *described(variant)])
+        name, symbol = result.kernel, result.symbol or result.kernel
+        if variant:
+            name, symbol = " ".join([name, *readable(variant)]), " ".join([symbol, *described(variant)])
         revision = options.given("repository") | (result.revision or options.given("commit"))
         code_title = SEPARATOR.join(filter(None, (name, result.build)))
         run = {
@@ -76,7 +86,7 @@ class Results:
             "workloadDigest": problem.workload,
             "protocolDigest": recorder.protocol(result.protocol, record),
             "environmentDigest": recorder.environment(
-                result.hardware, record, software_of({}, options.versions), **present(settings=result.settings)
+                result.hardware, record, self._software, **present(settings=result.settings)
             ),
             "observedAt": result.observed_at or options.observed_at,
             "sourceNative": {
@@ -92,9 +102,9 @@ class Results:
         recorder.run(
             run,
             record,
-            SEPARATOR.join(filter(None, [*parts, ", ".join(readable(parameters))])),
+            SEPARATOR.join(filter(None, [*parts, ", ".join(problem.settings)])),
             self.source,
-            reading={"options": options.given(*_OPTIONS, "software") | dict(used or {}), **result.reading},
+            reading={"options": self._given | dict(used or {}), **result.reading},
             labels={"verification": caveat},
         )
 

@@ -60,6 +60,11 @@ def one_record(read: Callable[[UpstreamFile, ImportOptions, str], Outcomes]) -> 
     return lambda file, origin, companions, options: read(file, options, origin.locator)
 
 
+def one_named_record(read: Callable[[UpstreamFile, ImportOptions, str, str | None], Outcomes]) -> Rereader:
+    """For a reader that rests on the file's name too, which the origin has kept."""
+    return lambda file, origin, _, options: read(file, options, origin.locator, (origin.reading or {}).get("name"))
+
+
 class LineError(ExpectedError):
     """A fault at a known line of a file."""
 

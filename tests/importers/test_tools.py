@@ -84,7 +84,7 @@ def test_a_launch_is_a_run_in_its_rows_unit():
     assert (means(details), means(raw)) == ([1_205_500, 2_500_000], [1_205_500, 12_064])
     assert details.digests()[0] == raw.digests()[0]
     assert details.names == ["scale<float>"]
-    assert details.titles("WorkloadCase") == ["scale<float> · bench · block=256 · grid=16x16"]
+    assert details.titles("WorkloadCase") == ["scale<float> · bench · block=256 · file=given · grid=16x16"]
 
 
 def test_launches_read_the_same_in_another_locale():
@@ -223,3 +223,14 @@ def test_a_convolutions_title_starts_with_its_direction_and_sizes():
 def test_a_templates_arguments_are_not_taken_for_a_path(tmp_path):
     outcomes = read(write(tmp_path, google_benchmark(repetition("BM_copy<float>/64/128/manual_time"))), gpu="T4")
     assert outcomes.titles() == ["BM_copy<float> · manual time · arg0=64, arg1=128"]
+
+
+@pytest.mark.parametrize(
+    ("options", "workloads", "names"),
+    [({}, 2, 1), ({"operation": "scale"}, 1, 1), ({"variant_axis": ("file",)}, 1, 2)],
+)
+def test_a_pages_name_stands_for_the_arguments_that_it_lacks(tmp_path, options, workloads, names):
+    files = {"long/ncu.csv": NCU_RAW, "short/ncu.csv": NCU_RAW.replace("12,064", "6,032")}
+    outcomes = read(write(tmp_path, files), observed_at=WHEN, **options)
+    assert (len(set(outcomes.digests("WorkloadCase"))), len(set(outcomes.names))) == (workloads, names)
+    assert all(run.manifest.digest in outcomes.again(run) for run in outcomes.runs)

@@ -1,6 +1,8 @@
 """The CSV of Nsight Compute (`ncu --csv`). A launch is a run.
 
 The details page has a row for each metric of a launch. The raw page has a row for each launch, below a row of units.
+Neither holds a launch's arguments, and a persistent kernel has one grid for every problem. So the file's name stands
+for them.
 """
 
 import re
@@ -11,8 +13,8 @@ from itertools import chain, groupby
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
-from graph_api.importers.importer import FileImporter, LineError, Outcomes, one_record
-from graph_api.importers.native.conversions import NANOSECONDS, hardware_of
+from graph_api.importers.importer import FileImporter, LineError, Outcomes, one_named_record
+from graph_api.importers.native.conversions import NANOSECONDS, hardware_of, present
 from graph_api.importers.native.dates import instant
 from graph_api.importers.native.places import own_results
 from graph_api.importers.native.recording import Record, Recorder, Spec
@@ -62,10 +64,10 @@ def _recognises(file: UpstreamFile, head: bytes) -> bool:
     return has_header(file, head, _MARK, log=b"==PROF==")
 
 
-def _read(file: UpstreamFile, options: ImportOptions, only: str | None = None) -> Outcomes:
+def _read(file: UpstreamFile, options: ImportOptions, only: str | None = None, name: str | None = None) -> Outcomes:
     table = Table(file, _COLUMNS, options.decimal_mark, optional=[*_DETAILS, *_WANTED.values()], mark=_MARK)
     table.numeric = [table.index[column] for column in ("Metric Value", *_DURATION) if column in table.index]
-    check_variant_axes(options, _SIZES)
+    check_variant_axes(options, [*_SIZES, "file"])
     launches = list(_launches(file, table))
     if not any(name in launch.values for launch in launches for name in _DURATION):
         message = f"Expected a launch with its duration, found none. Profile with --metrics {_DURATION[0]}."
@@ -74,8 +76,10 @@ def _read(file: UpstreamFile, options: ImportOptions, only: str | None = None) -
     needed = [option for option, name in lacking.items() if not any(name in each.values for each in launches)]
     options.require("This page of Nsight Compute does not say all of where and when it ran.", *needed)
     results = Results(Recorder(IMPORTER, only), _SOURCE, "nsight-compute", options)
+    is_named = not options.operation or "file" in options.variant_axis
+    stem = name or re.sub(r"(?i)(?:\.(?:ncu|[ct]sv|log|txt|gz|zst))+$", "", file.name) if is_named else None
     for launch in launches:
-        yield from results.recorder.each([launch.record], partial(_add, results, table, launch))
+        yield from results.recorder.each([launch.record], partial(_add, results, table, stem, launch))
 
 
 def _launches(file: UpstreamFile, table: Table) -> Iterator[_Launch]:
@@ -110,7 +114,7 @@ def _launches(file: UpstreamFile, table: Table) -> Iterator[_Launch]:
             yield _Launch(same[0], values, "")
 
 
-def _add(results: Results, table: Table, launch: _Launch, record: Record) -> None:
+def _add(results: Results, table: Table, stem: str | None, launch: _Launch, record: Record) -> None:
     values, options = launch.values, results.options
     metric = next((name for name in _DURATION if name in values), None)
     if metric is None or is_missing(values[metric]):
@@ -128,7 +132,8 @@ def _add(results: Results, table: Table, launch: _Launch, record: Record) -> Non
     result = Result(
         program=program,
         benchmark=kernel,
-        parameters=sizes,
+        parameters=sizes | present(file=stem or None),
+        reading={"name": stem},
         title=_without_signature(kernel),
         kernel=_without_signature(kernel),
         symbol=kernel,
@@ -167,4 +172,4 @@ def _hardware(values: dict[str, str], options: ImportOptions) -> Spec:
     return hardware
 
 
-IMPORTER = FileImporter("nsight-compute", "1", _recognises, _read, again=one_record(_read))
+IMPORTER = FileImporter("nsight-compute", "1", _recognises, _read, again=one_named_record(_read))

@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
-from graph_api.importers.importer import FileImporter, Outcomes
+from graph_api.importers.importer import FileImporter, Outcomes, one_named_record
 from graph_api.importers.native.conversions import hardware_of
 from graph_api.importers.native.nvbench.states import SOURCE, State, outcomes_of
 from graph_api.importers.native.recording import Record, Recorder
@@ -16,7 +16,6 @@ from graph_api.importers.native.tables.cells import cell_value, has_header, head
 from graph_api.importers.options import ImportOptions
 from graph_api.importers.outcomes import Skipped
 from graph_api.importers.syntax.csv_rows import Row, Table, folded
-from graph_api.ledger.facts import Origin
 from graph_api.manifests.validation import shown
 
 _COLUMNS = ("Benchmark", "Device", "Device Name", "Skipped")
@@ -48,10 +47,6 @@ def _read(file: UpstreamFile, options: ImportOptions, only: str | None = None, s
     results = Results(Recorder(IMPORTER, only), SOURCE, "nvbench", options)
     reader = _Reader(results, table, stem or re.sub(r"(?i)\.csv(\.\w+)?$", "", PurePosixPath(file.name).name))
     yield from results.recorder.each(reader.states(file), reader.read)
-
-
-def _again(file: UpstreamFile, origin: Origin, companions: Sequence[UpstreamFile], options: ImportOptions) -> Outcomes:
-    return _read(file, options, origin.locator, (origin.reading or {}).get("name"))
 
 
 def _first_state(table: Table, its_axes: range) -> Row | None:
@@ -147,4 +142,6 @@ class _Reader:
         return number
 
 
-IMPORTER = FileImporter("nvbench-csv", "1", lambda file, head: has_header(file, head, _MARK), _read, again=_again)
+IMPORTER = FileImporter(
+    "nvbench-csv", "1", lambda file, head: has_header(file, head, _MARK), _read, again=one_named_record(_read)
+)

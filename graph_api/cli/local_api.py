@@ -1,6 +1,6 @@
 """The API of a store that this process has opened."""
 
-from collections.abc import Mapping
+from collections.abc import AsyncGenerator, Mapping
 from typing import Any, Self
 
 import orjson
@@ -9,6 +9,7 @@ from graph_api.client.api import Api
 from graph_api.ledger.bundle import MAX_BUNDLE_BYTES
 from graph_api.policy.roles import Caller, Role
 from graph_api.schema.engine import Engine, Request
+from graph_api.services.downloads import readable_snapshot, snapshot_bytes
 from graph_api.services.tokens import caller_of
 from graph_api.store.store import Store
 
@@ -34,3 +35,8 @@ class LocalApi(Api):
     ) -> Any:
         request = Request(query, variables, operation_name, as_of, self._caller)
         return orjson.loads((await self._engine.answer(request)).body)
+
+    async def file_bytes(self, digest: str) -> AsyncGenerator[bytes, None]:
+        store = self._engine.store
+        async for piece in snapshot_bytes(store, await readable_snapshot(store, self._caller, digest)):
+            yield piece

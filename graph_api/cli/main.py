@@ -14,6 +14,7 @@ _COMMANDS = {
     "import": ("importing", "Load benchmark files, folders or URLs."),
     "query": ("query", "Run one GraphQL operation."),
     "trace": ("trace", "Show a run's way back to its upstream source."),
+    "download": ("download", "Write a snapshot's bytes to a file."),
     "token": ("token", "Create, list and revoke API tokens."),
     "key": ("key", "Make and register a signing key."),
     "attest": ("attest", "Sign a statement about a run and send it."),

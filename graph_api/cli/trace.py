@@ -7,96 +7,61 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from graph_api.cli.session import with_store
+from graph_api.cli.client import Target, target_options
 from graph_api.cli.terminal import echo_json, one_line
-from graph_api.errors import ExpectedError
 
 if TYPE_CHECKING:
-    from graph_api.store.store import Store
+    from graph_api.client.api import Api
 
 _SHOWN_CHARACTERS = 10_000  # of a record, in the tree
-
-_TRACE = """query($ref: String!, $after: String) { run(ref: $ref) {
-  digest title status observedAt rank exclusions logIndex
-  primary { metric statistic unit displayUnit value }
-  comparisonGroup { key }
-  implementation { digest title revision license project { name } }
-  workload { digest title }
-  protocol { digest title }
-  environment { digest title }
-  repeats { digest }
-  findings { kind message }
-  origins: allOrigins(after: $after) { pageInfo { hasNextPage endCursor } nodes {
-    source { slug name url license attribution }
-    externalId url kernelIndexUrl locator excerpt logIndex
-    snapshot { digest name url commit importer importerVersion importedAt publisher { slug name license attribution } }
-  } }
-} }"""
+_ALARMS = ("changed", "gone", "unreachable")
 
 
 @click.command("trace")
 @click.argument("ref")
 @click.option("--json", "as_json", is_flag=True, help="Print the trace as JSON.")
 @click.option("--verify", is_flag=True, help="Read each stored snapshot again, and check that it gives the run.")
+@click.option("--upstream", is_flag=True, help="Fetch each link, and say whether the record there is the one held.")
 @click.option("--limit", type=click.IntRange(1), default=20, show_default=True, help="The most runs to show.")
-def command(ref: str, as_json: bool, verify: bool, limit: int) -> None:
+@target_options()
+def command(ref: str, as_json: bool, verify: bool, upstream: bool, limit: int, target: Target) -> None:
     """Show a run's way back to its upstream source.
 
     REF is a run's digest or its first 8 or more hex digits, a KernelIndex run id or a permalink. An external id, an
     upstream URL or a snapshot's digest gives each of its runs. The exit status is 1 if there is no such run, or if
-    --verify fails.
+    --verify or --upstream fails.
     """
-    trace = with_store(lambda store: _trace(store, ref, limit, verify))
+    trace = target.run(lambda api: _trace(api, ref, limit, verify, upstream), as_operator=True)
     if as_json:
         echo_json(trace)
     else:
         trees = ["\n".join(_drawn(_run(run))) for run in trace["runs"]]
         more = [f"These are the first {limit:,} runs. Raise --limit for more."] if trace["more"] else []
         click.echo("\n\n".join(trees + more))
-    sys.exit(any(origin.get("verified") is False for run in trace["runs"] for origin in run["origins"]))
+    origins = [origin for run in trace["runs"] for origin in run["origins"]]
+    sys.exit(
+        any(each.get("verified") is False or each.get("upstream", {}).get("status") in _ALARMS for each in origins)
+    )
 
 
-async def _trace(store: "Store", ref: str, limit: int, verify: bool) -> dict[str, Any]:
+async def _trace(api: "Api", ref: str, limit: int, verify: bool, upstream: bool) -> dict[str, Any]:
     import tempfile
 
-    import orjson
+    from graph_api.client.tracing import Evidence, trace_of
+    from graph_api.client.upstream import Upstream
 
-    from graph_api.policy.roles import Caller, Role
-    from graph_api.schema.engine import Engine, Request
-    from graph_api.services.tracing import Rereading, runs_named
-
-    view, engine = await store.view(), Engine(store)
-    digests = await runs_named(view, ref, limit + 1)
-    if not digests:
-        message = f"No run has the digest, run id, external id, upstream URL or snapshot {ref[:200]!r}."
-        raise ExpectedError("NOT_FOUND", message)
-    # Whoever can open the database is no anonymous reader, and sees records that hold home paths.
-    operator = Caller("operator", Role.CONTRIBUTOR)
-
-    async def ask(digest: str, after: str | None) -> Any:
-        request = Request(_TRACE, {"ref": digest, "after": after}, as_of=str(view.size), caller=operator)
-        answer = orjson.loads((await engine.answer(request)).body)
-        if errors := answer.get("errors"):
-            raise ExpectedError(errors[0]["extensions"]["code"], errors[0]["message"])
-        return answer["data"]["run"]
-
-    runs = []
-    for digest in digests[:limit]:
-        run = await ask(digest, None)
-        page = run["origins"]
-        run["origins"] = page["nodes"]
-        while page["pageInfo"]["hasNextPage"]:
-            page = (await ask(digest, page["pageInfo"]["endCursor"]))["origins"]
-            run["origins"] += page["nodes"]
-        runs.append(run)
-    if verify:
-        with tempfile.TemporaryDirectory(prefix="graph-api-") as folder:
-            rereading = Rereading(view, Path(folder))
-            for run in runs:
-                for origin in run["origins"]:
-                    problem = await rereading.problem(run["digest"], origin["logIndex"])
+    trace = await trace_of(api, ref, limit)
+    with tempfile.TemporaryDirectory(prefix="graph-api-") as folder:
+        evidence = Evidence(api, Path(folder))
+        links = Upstream(evidence, lambda url: click.echo(f"Fetching {one_line(url)}", err=True))
+        for run in trace["runs"]:
+            for origin in run["origins"]:
+                if verify:
+                    problem = await evidence.problem(run, origin)
                     origin |= {"verified": problem is None, "problem": problem}
-    return {"runs": runs, "more": len(digests) > limit, "logSize": view.size}
+                if upstream:
+                    origin["upstream"] = await links.finding(run, origin)
+    return trace
 
 
 class _Branch(NamedTuple):
@@ -180,5 +145,11 @@ def _origin(number: int, origin: dict[str, Any]) -> _Branch:
             _Branch(f"Record as written{cut}:", lines=record[:_SHOWN_CHARACTERS].splitlines()) if record else None,
             _said("Verified", "the stored snapshot gives this digest") if origin.get("verified") else None,
             _said("NOT VERIFIED", origin.get("problem")),
+            _upstream(origin["upstream"]) if "upstream" in origin else None,
         ],
     )
+
+
+def _upstream(found: dict[str, Any]) -> _Branch:
+    fields = [_Branch("{field}: {held} here, {upstream} there".format(**each)) for each in found["fields"]]
+    return _Branch("Upstream now: {status}: {detail}".format(**found), fields)

@@ -56,8 +56,11 @@ def text_or_file(given: str) -> str:
 
 
 def _lines(verified: "Verified") -> Iterator[str]:
+    from graph_api.cli.proved import summary_of
+
     checkpoint = verified.checkpoint
     yield f"Verified: run {verified.run}"
+    yield from summary_of(verified)
     yield f"These {len(verified.records):,} entries are among the {checkpoint.size:,} of log {checkpoint.origin}:"
     for at, fact, time in verified.records:
         yield f"{at:>10}  {time[:19]}Z  {_described(fact)}"

@@ -1,8 +1,9 @@
 """The GraphQL API as a caller sees it, whether a server answers or a store in this process."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from typing import Any
+from urllib.parse import quote
 
 from graph_api.errors import ExpectedError
 from graph_api.policy.refs import read_ref
@@ -14,6 +15,10 @@ class Api(ABC):
         self, query: str, variables: Mapping[str, Any], operation_name: str | None = None, as_of: str | None = None
     ) -> Any:
         """The whole answer, with its errors."""
+
+    @abstractmethod
+    def file_bytes(self, digest: str) -> AsyncGenerator[bytes, None]:
+        """What is held as a snapshot's bytes. `snapshots.download` checks them."""
 
     async def ask(self, query: str, *, as_of: int | None = None, **variables: Any) -> Any:
         """The answer's data. Raises its first error."""
@@ -56,6 +61,10 @@ class Api(ABC):
         if data["viewer"] is None:
             raise ExpectedError("UNAUTHENTICATED", "The server saw no token. A proxy may be dropping the header.")
         return data["viewer"]["actor"]["signer"], data["log"]["origin"]
+
+
+def file_path(digest: str) -> str:
+    return f"/files/{quote(digest.removeprefix('sha256:'), safe='')}"
 
 
 def check_named(ref: str, digest: str) -> None:

@@ -1,6 +1,6 @@
 """A server over HTTP. A token goes only to the address that was named: no redirect is followed."""
 
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from ipaddress import ip_address
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import httpx
 import orjson
 
-from graph_api.client.api import Api, data_of
+from graph_api.client.api import Api, data_of, file_path
 from graph_api.client.bodies import read_body
 from graph_api.errors import ExpectedError
 
@@ -38,6 +38,11 @@ class Server(Api):
             if answer is None or response.status_code not in (200, *_OF_THE_OPERATION):
                 raise self._refusal(response, answer, "a GraphQL answer")
         return answer
+
+    async def file_bytes(self, digest: str) -> AsyncGenerator[bytes, None]:
+        async with self.stream("GET", file_path(digest)) as response:
+            async for piece in response.aiter_bytes():
+                yield piece
 
     async def get(self, path: str, most_bytes: int) -> bytes:
         async with self.stream("GET", path) as response:

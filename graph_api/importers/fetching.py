@@ -60,6 +60,10 @@ def fetch(url: str, options: ImportOptions, limits: Limits = DEFAULT_LIMITS) -> 
         return [first]
 
 
+class GoneError(ExpectedError):
+    """The server says that there is no such file."""
+
+
 class _RetryError(Exception):
     def __init__(self, why: str, after: float | None = None) -> None:
         self.why, self.after = why, after
@@ -117,7 +121,8 @@ class _Session:
         if response.status_code in _RETRIED:
             raise _RetryError(f"the server answers {response.status_code}", _retry_after(response))
         if response.status_code != 200:
-            raise _failure(url, f"the server answers {response.status_code}")
+            failure = _failure(url, f"the server answers {response.status_code}")
+            raise GoneError(failure.code, failure.message) if response.status_code in (404, 410) else failure
         self._check_size(url, int(response.headers.get("Content-Length", "0")))
         for chunk in response.iter_raw():  # if it is compressed after all, reading limits what it unpacks to
             self._check_size(url, len(chunk))

@@ -13,6 +13,7 @@ from graph_api.ledger.facts import Origin
 Outcomes = Iterable[Outcome | UpstreamFile]
 # Reads the record at an origin again, from its file and its companions, in the order of `reading["companions"]`.
 Rereader = Callable[[UpstreamFile, Origin, Sequence[UpstreamFile], ImportOptions], Outcomes]
+EVERY_RECORD = "*"  # as the locator of that origin
 
 
 @dataclass(frozen=True, slots=True)

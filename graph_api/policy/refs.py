@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+MOST_RUNS_NAMED = 10_001  # by one external id, URL or snapshot
+
 # A permalink ends in a run id (KernelIndex's) or a digest (ours).
 _REF = re.compile(
     r"(?:(?:https?://)?[^\s?]*/runs/)?"

@@ -24,7 +24,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
 from graph_api.errors import ExpectedError
-from graph_api.server import log_routes
+from graph_api.server import download_route, log_routes
 from graph_api.server.explorer.routes import ROUTES
 from graph_api.server.graphql_http import serve_http
 from graph_api.server.graphql_socket import GraphQLSocket
@@ -81,6 +81,7 @@ class App:
                 Route("/healthz", self._health),
                 Route("/readyz", self._readiness),
                 Route("/metrics", self._metrics),
+                download_route.ROUTE,
                 *log_routes.ROUTES,
                 *ROUTES,
             ],
@@ -147,17 +148,26 @@ class App:
         """Gives whatever a route raises a code and a status, as `/graphql` does."""
 
         async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
+            started = False
+
+            def send_on(message: Message) -> Awaitable[None]:
+                nonlocal started
+                started = True
+                return send(message)
+
             try:
-                await app(scope, receive, send)
+                await app(scope, receive, send_on)
             except Exception as error:
-                if scope["type"] != "http":
+                if (
+                    started or scope["type"] != "http"
+                ):  # the connection is dropped, so that half a body does not pass for a whole one
                     raise
                 await self._refuse(send, error)
 
         return guarded
 
     async def _refuse(self, send: Send, error: Exception) -> None:
-        await send_refusal(send, self.service, await self.service.refusal(error))
+        await send_refusal(send, self.service, await self.service.refusal(error), of_path=True)
 
     def _identify(self, headers: Headers) -> bytes:
         given = headers.get(b"x-request-id")

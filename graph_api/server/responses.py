@@ -31,6 +31,7 @@ STATUSES = {
     "OVERLOADED": 503,
     "DEADLINE_EXCEEDED": 504,
 }
+_OF_PATHS = {"FORBIDDEN": 403, "NOT_FOUND": 404}
 _VARY = (b"vary", b"Accept, Accept-Encoding, Authorization, Origin")
 NO_STORE = (b"cache-control", b"no-store")
 NO_SNIFF = (b"x-content-type-options", b"nosniff")
@@ -57,9 +58,17 @@ async def send_answer(send: Send, answer: Answer, media_type: bytes, asked: Head
 
 
 async def send_refusal(
-    send: Send, service: Service, answer: Answer, media_type: bytes = JSON, allow: bytes = b"GET, HEAD"
+    send: Send,
+    service: Service,
+    answer: Answer,
+    media_type: bytes = JSON,
+    allow: bytes = b"GET, HEAD",
+    *,
+    of_path: bool = False,
 ) -> None:
-    status = STATUSES.get(answer.refusal or "", 400 if media_type is GRAPHQL_RESPONSE else 200)
+    """`of_path` is for any path but `/graphql`, where only the status tells a refusal from what was asked for."""
+    otherwise = 400 if media_type is GRAPHQL_RESPONSE else 200
+    status = STATUSES.get(answer.refusal or "", _OF_PATHS.get(answer.refusal or "", 500) if of_path else otherwise)
     headers = [(b"content-type", media_type), (b"content-length", b"%d" % len(answer.body)), NO_STORE, NO_SNIFF]
     if status == 401:
         headers.append((b"www-authenticate", b"Bearer"))

@@ -83,7 +83,6 @@ def test_a_server_cannot_answer_a_digest_with_another_run():
     [
         "serve --port 0",
         "import {file}",
-        "trace 3a3d8e7f",
         "token list",
         "audit",
         "backup {folder}/copy",

@@ -44,6 +44,10 @@ class Upstream:
         path = self.files.get(fingerprint(data))
         return Place(self.commit, path) if path else None
 
+    def downloaded(self, file: UpstreamFile) -> Place | None:
+        parts = _DOWNLOAD.fullmatch((file.url or "").replace("//raw.githubusercontent.com/", "//github.com/"))
+        return Place(parts[2], unquote(parts[3])) if parts and self.is_at(parts[1]) else None
+
     def credit(self, file: UpstreamFile, place: Place) -> None:
         file.url, file.commit, file.publisher = self.url(place), place.commit, self.source
 
@@ -67,14 +71,10 @@ class Places:
         """A published file is credited as such."""
         key = file, upstream.repository
         if key not in self._found:
-            place = self._found[key] = self._downloaded(file, upstream) or self._on_disk(file, upstream)
+            place = self._found[key] = upstream.downloaded(file) or self._on_disk(file, upstream)
             if place:
                 upstream.credit(file, place)
         return self._found[key]
-
-    def _downloaded(self, file: UpstreamFile, upstream: Upstream) -> Place | None:
-        parts = _DOWNLOAD.fullmatch((file.url or "").replace("//raw.githubusercontent.com/", "//github.com/"))
-        return Place(parts[2], unquote(parts[3])) if parts and upstream.is_at(parts[1]) else None
 
     def _on_disk(self, file: UpstreamFile, upstream: Upstream) -> Place | None:
         if file.size > MAX_COMPARED_BYTES:

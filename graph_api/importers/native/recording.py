@@ -9,7 +9,7 @@ import orjson
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
-from graph_api.importers.importer import FileImporter, SetImporter, refusal
+from graph_api.importers.importer import EVERY_RECORD, FileImporter, SetImporter, refusal
 from graph_api.importers.native.conversions import present, slug
 from graph_api.importers.outcomes import Outcome
 from graph_api.importers.privacy import holds_home_path
@@ -90,7 +90,7 @@ class Recorder:
 
     def each(self, records: Iterable[Record], read: Callable[[Record], object]) -> Iterator[Outcome | UpstreamFile]:
         for record in records:
-            if self._only not in (None, record.locator):
+            if self._only not in (None, EVERY_RECORD, record.locator):
                 continue
             self._pending, self._fresh = [], {}
             try:

@@ -1,15 +1,18 @@
 """Citations of runs."""
 
+import asyncio
 from collections.abc import Sequence
 from enum import Enum
 
 import strawberry
 
 from graph_api.policy import citation
+from graph_api.policy.states import RETRACTED, state_before
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
 from graph_api.schema.types.run_lists import described
 from graph_api.schema.types.sources import KERNELINDEX_RUNS
+from graph_api.services.log_key import log_origin
 from graph_api.store.model import graph
 from graph_api.store.model.descriptions import description_before
 from graph_api.store.read.lists import FIRST_ORIGINS
@@ -31,22 +34,26 @@ _WRITERS = {
 
 _CITED = Shape(
     graph.RUN,
-    {"digest", "title", "observedAt", "value", "unit", "metric", "statistic"},
-    links={graph.RUN_SOURCE: Shape(graph.SOURCE, {"slug", "descriptions"})},
+    {"digest", "title", "observedAt", "value", "unit", "metric", "statistic", "at", "states"},
+    links={
+        graph.RUN_SOURCE: Shape(graph.SOURCE, {"slug", "descriptions"}),
+        graph.RUN_SUCCESSOR: Shape(graph.RUN, {"digest"}),
+    },
     lists={"origins": Shape(graph.ORIGIN, {"url", "indexId"})},
 )
 
 
 async def citations_of(runs: Sequence[Record], step: Step, context: Context) -> Values:
     write, size = _WRITERS[context.arguments(step)["format"]], context.view.size
-    cited = await context.view.load(_CITED, [run["digest"] for run in runs], [FIRST_ORIGINS])
-    return [write(_cited(cited[run["digest"]], size)) for run in runs]
+    digests = [run["digest"] for run in runs]
+    cited, log = await asyncio.gather(context.view.load(_CITED, digests, [FIRST_ORIGINS]), log_origin(context.store))
+    return [write(_cited(cited[run["digest"]], log, size)) for run in runs]
 
 
-def _cited(run: Record, size: int) -> citation.Cited:
-    source = run[graph.RUN_SOURCE]
-    urls = [KERNELINDEX_RUNS + origin["indexId"] for origin in run["origins"] if origin["indexId"]]
-    urls += [origin["url"] for origin in run["origins"] if origin["url"]]
+def _cited(run: Record, log: str, size: int) -> citation.Cited:
+    source, successor = run[graph.RUN_SOURCE], run[graph.RUN_SUCCESSOR]
+    permalinks = [KERNELINDEX_RUNS + origin["indexId"] for origin in run["origins"] if origin["indexId"]]
+    urls = [origin["url"] for origin in run["origins"] if origin["url"]]
     return citation.Cited(
         digest=run["digest"],
         title=run["title"] or "Benchmark run",
@@ -55,6 +62,10 @@ def _cited(run: Record, size: int) -> citation.Cited:
         result=None
         if run["value"] is None
         else f"{run['metric']} ({run['statistic']}) {run['value']:.15g} {run['unit']}",
-        url=urls[0] if urls else None,
+        url=citation.closest_link(urls, permalinks),
+        log=log,
+        log_index=run["at"],
         log_size=size,
+        retracted=bool(state_before(run["states"], size) & RETRACTED),
+        superseded_by=successor and successor["digest"],
     )

@@ -7,14 +7,17 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import strawberry
 
 from graph_api.errors import ExpectedError
+from graph_api.policy.refs import MOST_RUNS_NAMED
 from graph_api.schema.connections import PAGE_ARGUMENTS, connection_type, page_at, window
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
 from graph_api.schema.execution.pricing import MOST_ITEMS
 from graph_api.schema.fields import argument, batch, derived, part
 from graph_api.schema.loading import load_nodes
+from graph_api.schema.scalars import Digest
 from graph_api.schema.types.common import Node
 from graph_api.schema.types.run_lists import FILTER, filter_of
+from graph_api.services.tracing import runs_named
 from graph_api.store.read.shapes import Record
 from graph_api.store.views.run_counts import divided_by, runs_by_category
 from graph_api.store.views.search import MOST_CHARACTERS, search
@@ -67,8 +70,21 @@ async def _run_counts(roots: Sequence[Record], step: Step, context: Context) -> 
     return [await runs_by_category(context.view, filter_of(context.arguments(step)))]
 
 
+async def _runs_named(roots: Sequence[Record], step: Step, context: Context) -> Values:
+    given = context.arguments(step)
+    if not 1 <= given["limit"] <= MOST_RUNS_NAMED:
+        raise ExpectedError("LIMIT_EXCEEDED", f"Expected 1 to {MOST_RUNS_NAMED:,}, found {given['limit']}.", ["limit"])
+    return [await runs_named(context.view, given["text"], given["limit"])]
+
+
 @strawberry.type
 class SearchQuery:
+    runs_named: list[Digest] = batch(
+        _runs_named,
+        "The run that a ref names, or else the runs of an external id, an upstream URL or a snapshot.",
+        arguments=[argument("text", str, "Any of those."), argument("limit", int, "The most runs to give.", 20)],
+        cost=10_000,
+    )
     search: SearchConnection = batch(
         _search,
         "Digests, run ids, external ids and upstream URLs; then names, titles and aliases, best match first.",

@@ -6,6 +6,7 @@ from typing import Any
 import orjson
 import strawberry
 
+from graph_api.client.api import file_path
 from graph_api.schema.connections import connection_type, linked_back
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
@@ -14,6 +15,7 @@ from graph_api.schema.scalars import JSON, DateTime, Digest, Long
 from graph_api.schema.types import names
 from graph_api.schema.types.common import Label, Node, entries
 from graph_api.schema.types.run_lists import runs_of
+from graph_api.services.downloads import ACCESS_PROPERTIES, may_read
 from graph_api.store.db.files import excerpts
 from graph_api.store.model import graph
 from graph_api.store.model.descriptions import description_before
@@ -43,6 +45,10 @@ class Source(Node):
     snapshots: names.SnapshotConnection = linked_back(graph.SNAPSHOT_PUBLISHER, "The files that it published.")
 
 
+def _download_urls(snapshots: Sequence[Record], step: Step, context: Context) -> Values:
+    return [file_path(each["digest"]) if may_read(context.caller, each) else None for each in snapshots]
+
+
 @strawberry.type(description="One upstream file as it was read. Its bytes are kept, and never change.")
 class Snapshot(Node):
     digest: Digest = stored("digest", "The SHA-256 of the file as it was given, compressed or not.")
@@ -53,6 +59,12 @@ class Snapshot(Node):
     importer: str = stored("importer", "The importer that read it.")
     importer_version: str = stored("importerVersion", "That importer's version.")
     imported_at: DateTime = stored("importedAt", "When it entered the log.")
+    log_index: Long = stored("at", "The position in the log of its fact.")
+    download_url: str | None = batch(
+        _download_urls,
+        "Where its bytes are served, relative to the server. Null for a caller who may not read them.",
+        needs=ACCESS_PROPERTIES,
+    )
     publisher: Source | None = link(graph.SNAPSHOT_PUBLISHER, "Who published the file, which may not be who ran it.")
     runs: names.RunConnection = runs_of(graph.SNAPSHOT, "The runs that were read from it.")
 

@@ -102,7 +102,7 @@ def _again(file: UpstreamFile, origin: Origin, companions: Sequence[UpstreamFile
         return Evaluations(recorder, options, reading["name"], lambda number, sample_id: sample).outcomes(file)
     if "name" in reading:
         return Baselines(recorder, options, reading["name"], False, lambda path: companions[0]).outcomes(file)
-    if not (place := checkout.UPSTREAM.known_place(file.content(MAX_JSON_BYTES))):
+    if not (place := checkout.UPSTREAM.downloaded(file) or checkout.UPSTREAM.known_place(file.content(MAX_JSON_BYTES))):
         raise ExpectedError("SNAPSHOT_ALTERED", "Expected KernelBench's published timings, found other bytes.")
     name = place.path.removeprefix("results/timing/")
     return Baselines(recorder, options, name, True, lambda path: companions[0]).outcomes(file)

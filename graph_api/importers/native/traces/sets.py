@@ -109,12 +109,14 @@ def _again(file: UpstreamFile, origin: Origin, companions: Sequence[UpstreamFile
     solution = Solution(whole(others["solution"])) if "solution" in others else None
     entries = entries_in(others["workloads"]) if "workloads" in others else {}
     place, own = Place(*reading["place"]) if "place" in reading else None, reading.get("own", ())
+    definition = definition_in(companions[0])
+    definition = definition.as_own if "definition" in own else definition
 
     def read(record: Record) -> None:
         trace = check_trace(record.json.python_value())
+        if not trace.get("evaluation") or (solution and trace.get("solution") != solution.name):
+            return
         listed = entries.get(trace["workload"].get("uuid"))
-        definition = definition_in(companions[0])
-        definition = definition.as_own if "definition" in own else definition
         joined = Joined(DIALECTS[reading["dialect"]], definition, solution, listed, place, own=own)
         add_run(recorder, record, trace, joined, options)
 

@@ -34,6 +34,9 @@ _WRITE_CONNECTIONS = 16
 
 _OLDEST_SERVER = (5, 26)
 _LANGUAGE = "CYPHER 5 "  # a database's default may be another
+# A write's statements start from keys, so their plans hold however the store grows. Planning them again for each new
+# size took a third of Neo4j's time in an import.
+_KEEP_PLAN = "replan=skip "
 
 logger = logging.getLogger(__name__)
 # Or a command prints the driver's notifications and retries raw. What matters of them reaches us as an error.
@@ -65,7 +68,7 @@ class Transaction:
 
     async def rows(self, statement: str, **parameters: Any) -> Rows:
         quiet = {name: _Unprinted(value) if type(value) is list else value for name, value in parameters.items()}
-        return await (await self._transaction.run(_LANGUAGE + statement, quiet)).values()
+        return await (await self._transaction.run(_LANGUAGE + _KEEP_PLAN + statement, quiet)).values()
 
 
 class Database:

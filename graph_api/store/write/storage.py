@@ -20,13 +20,15 @@ class Neo4jStorage:
 
     async def where(self, kind: Kind, name: str, values: list[Any], equal: Mapping[str, Any]) -> list[Node]:
         conditions = [f"node.{name} = value", *(f"node.{other} = $equal.{other}" for other in equal)]
-        if ", ".join((name, *equal, "at")) in kind.indexes:  # an index serves only if all its properties are named
-            conditions.append("node.at IS NOT NULL")
-        return await self._nodes(kind, " AND ".join(conditions), values=values, equal=equal)
+        if (index := ", ".join((name, *equal, "at"))) in kind.indexes:
+            conditions.append("node.at IS NOT NULL")  # an index serves only if all its properties are named
+        else:
+            index = name
+        return await self._nodes(kind, index, " AND ".join(conditions), values=values, equal=equal)
 
     async def versions(self, kind: Kind, prefixes: list[str], position: int) -> list[Node]:
         conditions = "node.id STARTS WITH value AND coalesce(node.until, $position) >= $position"
-        return await self._nodes(kind, conditions, values=prefixes, position=position)
+        return await self._nodes(kind, "id", conditions, values=prefixes, position=position)
 
     async def load_edges(self, nodes: Sequence[Node]) -> None:
         [[found]] = await self._transaction.rows(statement("writes/edges"), nodes=_ids(nodes), keyOf=_KEY_OF)
@@ -60,8 +62,8 @@ class Neo4jStorage:
             edges=list(map(list, edges.items())),
         )
 
-    async def _nodes(self, kind: Kind, conditions: str, **parameters: Any) -> list[Node]:
-        text = statement("writes/find_nodes", label=kind.label, conditions=conditions)
+    async def _nodes(self, kind: Kind, index: str, conditions: str, **parameters: Any) -> list[Node]:
+        text = statement("writes/find_nodes", label=kind.label, index=index, conditions=conditions)
         [[found]] = await self._transaction.rows(text, **parameters)
         return [Node(kind, properties[kind.key], properties, element_id) for element_id, properties in found]
 

@@ -35,8 +35,7 @@ async def write(database: Database, entries: Sequence[Entry[Any]], *, dry_run: b
         change = Change(nodes, end.size, end.epoch, time_of(end.now), bounded=not dry_run)
         found = [result async for result in applied(change, entries[len(results) :], ExpectedError)]
         if change.logged and not dry_run:
-            await save(change)
-            await _extend_log(transaction, end, change)
+            await _commit(transaction, end, change)
         return change, found
 
     while True:
@@ -61,10 +60,15 @@ async def finish_interrupted(database: Database) -> None:
         await write(database, [])
 
 
-async def _extend_log(transaction: Transaction, end: LogEnd, change: Change) -> None:
+async def _commit(transaction: Transaction, end: LogEnd, change: Change) -> None:
+    def hashed() -> list[Any]:
+        leaves = [(leaf_of(entry.fact.KIND, entry.body, time), time) for _, entry, time in change.logged]
+        return list(segments_of(leaves, frontier))
+
     frontier = Frontier(end.size, end.frontier or b"")
-    leaves = [(leaf_of(entry.fact.KIND, entry.body, time), time) for _, entry, time in change.logged]
-    segments = list(segments_of(leaves, frontier))
+    hashing = asyncio.get_running_loop().run_in_executor(None, hashed)  # while this waits for Neo4j
+    await save(change)
+    segments = await hashing
     extended = {
         "size": change.size,
         "frontier": frontier.packed,

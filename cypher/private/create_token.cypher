@@ -2,4 +2,4 @@
 UNWIND $rows AS row
 MATCH (:Actor {id: row.actor})
 MERGE (token:Token {hash: row.hash})
-SET token.actor = row.actor, token.role = row.role, token.createdAt = row.createdAt
+SET token.actor = row.actor, token.role = row.role, token.sources = row.sources, token.createdAt = row.createdAt

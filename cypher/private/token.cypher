@@ -3,5 +3,5 @@ MATCH (head:Head {id: 0})
 RETURN head.size, head.cacheEpoch, COLLECT {
   UNWIND $requests AS request
   MATCH (token:Token {hash: request.hash})
-  RETURN [request.number, token.actor, token.role]
+  RETURN [request.number, token.actor, token.role, token.sources]
 }

@@ -29,7 +29,10 @@ _NAME_CHARACTERS = 28  # so that progress fits one line of a terminal
 @click.argument("inputs", metavar="PATH_OR_URL...", nargs=-1, required=True)
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 @click.option("--dry-run", is_flag=True, help="Report what would happen, and write nothing.")
-def command(inputs: Sequence[str], as_json: bool, dry_run: bool, **given: Any) -> None:
+@click.option(
+    "--public", is_flag=True, help="Let anyone read these files' bytes. Your own files are private without it."
+)
+def command(inputs: Sequence[str], as_json: bool, dry_run: bool, public: bool, **given: Any) -> None:
     """Load benchmark files, folders or URLs. `-` is standard input.
 
     The format is recognised and every digest is recomputed. Importing again adds nothing, so an import that was cut
@@ -39,11 +42,15 @@ def command(inputs: Sequence[str], as_json: bool, dry_run: bool, **given: Any) -
     try:
         with progress_line() as show:
             from graph_api.services.importing import import_outcomes
+            from graph_api.services.sending import sent_by
 
             outcomes = _outcomes([each for text in dict.fromkeys(inputs) for each in _input(text, options)], options)
             report = with_store(
                 lambda store: import_outcomes(
-                    store, outcomes, dry_run=dry_run, progress=lambda report: show(*_progress(report))
+                    store,
+                    sent_by(None, outcomes, public=public),
+                    dry_run=dry_run,
+                    progress=lambda report: show(*_progress(report)),
                 )
             )
     except KeyboardInterrupt:

@@ -15,24 +15,27 @@ def command() -> None:
 @command.command()
 @click.argument("name")
 @click.option("--role", type=click.Choice([role.value for role in Role]), required=True, help="What the token may do.")
-def create(name: str, role: str) -> None:
+@click.option(
+    "--source", "sources", metavar="SLUG", multiple=True, help="A source that it speaks for. May be repeated."
+)
+def create(name: str, role: str, sources: tuple[str, ...]) -> None:
     """Print a new token, which is never shown again.
 
     NAME is its holder's public display name, or their actor id. Tokens with the same name belong to the same person.
     """
     from graph_api.services.tokens import create_token
 
-    click.echo(with_store(lambda store: create_token(store, name, Role(role))))
+    click.echo(with_store(lambda store: create_token(store, name, Role(role), sources)))
 
 
 @command.command("list")
 def list_all() -> None:
-    """List each token's id, role, time of creation, actor id and name, separated by tabs."""
+    """List each token's id, role, time of creation, actor id and name, and any sources, separated by tabs."""
     from graph_api.services.tokens import list_tokens
 
     for token in with_store(list_tokens):
         name = one_line(token.name or "(erased)")
-        click.echo("\t".join((token.id, token.role.value, token.created_at, token.actor, name)))
+        click.echo("\t".join((token.id, token.role.value, token.created_at, token.actor, name, *token.sources)))
 
 
 @command.command()

@@ -19,7 +19,7 @@ class Fact(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class SourceFact:
-    """Someone who reports runs or publishes files. For each field, the first value given stays."""
+    """Someone who reports runs or publishes files."""
 
     KIND: ClassVar[str] = "source"
     slug: str
@@ -28,6 +28,7 @@ class SourceFact:
     license: str | None = None
     attribution: str | None = None
     terms: str | None = None
+    sender: str | None = None  # an actor whose token spoke for this source
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +45,9 @@ class SnapshotFact:
     url: str | None = None
     commit: str | None = None
     publisher: str | None = None  # a source's slug
+    sender: str | None = None  # the actor whose token brought it; None for the operator
+    sources: tuple[str, ...] = ()  # those that the token spoke for
+    public: bool = False  # whoever brought it chose to let anyone read its bytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +65,7 @@ class Origin:
     claims: Mapping[str, str] | None = None  # names and licence that the file gives outside any manifest
     private: bool = False  # the excerpt holds home paths, so anonymous readers do not get it
     reading: Mapping[str, Any] | None = None  # options and companion snapshots needed to read the record again
+    sender: str | None = None  # the snapshot's: the same bytes from two senders are two snapshots
 
 
 @dataclass(frozen=True, slots=True)

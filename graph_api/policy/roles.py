@@ -17,6 +17,7 @@ class Role(Enum):
 class Caller:
     actor: str
     role: Role
+    sources: tuple[str, ...] = ()  # the slugs that the token speaks for
 
 
 # The roles that have each role's rights. A maintainer is no runner: raising evidence takes controlled hardware.

@@ -5,26 +5,25 @@ from collections.abc import AsyncIterator
 from zstandard import ZstdError
 
 from graph_api.errors import ExpectedError
+from graph_api.policy.access import ACCESS_PROPERTIES, may_read
 from graph_api.policy.roles import Caller
 from graph_api.store.db.files import damaged_file, file_bytes
 from graph_api.store.model import graph
+from graph_api.store.read.refs import copies_of
 from graph_api.store.read.shapes import Record, Shape
 from graph_api.store.store import Store
 
-ACCESS_PROPERTIES = ("digest",)
-
-_SNAPSHOT = Shape(graph.SNAPSHOT, {"name", "size", *ACCESS_PROPERTIES})
-
-
-def may_read(caller: Caller | None, snapshot: Record) -> bool:
-    return caller is not None
+_SNAPSHOT = Shape(graph.SNAPSHOT, {"digest", "name", "size", *ACCESS_PROPERTIES})
 
 
 async def readable_snapshot(store: Store, caller: Caller | None, digest: str) -> Record:
-    snapshot = (await (await store.view()).load(_SNAPSHOT, [digest])).get(digest)
-    if snapshot is None:
+    copies = await copies_of(await store.view(), _SNAPSHOT, digest)
+    if not copies:
         raise ExpectedError("NOT_FOUND", "No snapshot that is held here has this digest.")
-    if not may_read(caller, snapshot):
+    snapshot = next((each for each in copies if may_read(caller, each)), None)
+    if all(each["erased"] for each in copies):
+        raise ExpectedError("NOT_FOUND", f"The bytes of the snapshot {digest} are gone: they were erased.")
+    if snapshot is None:
         message = f"The bytes of the snapshot {digest} are private. Its sender and the maintainers may read them."
         raise ExpectedError("FORBIDDEN" if caller else "UNAUTHENTICATED", message)
     return snapshot

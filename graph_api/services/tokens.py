@@ -1,14 +1,17 @@
 """API tokens. They live outside the log, and only their hashes are stored."""
 
+import re
 import secrets
 import time
 import unicodedata
+from collections.abc import Sequence
 from hashlib import sha256
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from graph_api.errors import ExpectedError
 from graph_api.ledger.facts import ActorFact
-from graph_api.policy.roles import Caller, Role
+from graph_api.manifests.fields import SLUG_PATTERN
+from graph_api.policy.roles import Caller, Role, acts_as
 from graph_api.services.contributing.inputs import sealed
 from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
@@ -27,6 +30,7 @@ class Token(NamedTuple):
     actor: str
     role: Role
     created_at: str
+    sources: Sequence[str]
 
 
 async def actor_named(store: Store, name: str) -> str:
@@ -46,12 +50,20 @@ async def actor_named(store: Store, name: str) -> str:
     return (await store.write_one(entry)).key
 
 
-async def create_token(store: Store, name: str, role: Role) -> str:
+async def create_token(store: Store, name: str, role: Role, sources: Sequence[str] = ()) -> str:
+    """`sources` are the slugs that it speaks for."""
+    if sources and not acts_as(Caller(name, role), Role.PUBLISHER):
+        raise ExpectedError("OPTION_INVALID", f"--source: a {role.value} sends no runs. Give --role publisher.")
+    for slug in sources:
+        if not re.fullmatch(SLUG_PATTERN, slug):
+            message = f"--source: expected a source's slug, such as sol-execbench, found {slug[:MOST_NAME]!r}."
+            raise ExpectedError("OPTION_INVALID", message)
     token = "kpg_" + secrets.token_urlsafe(32)
     row = {
         "hash": _hash(token),
         "actor": await actor_named(store, name),
         "role": role.value,
+        "sources": sorted(set(sources)),
         "createdAt": time_of(time.time_ns() // 1000),
     }
     await store.database.rows(statement("private/create_token"), {"rows": [row]})
@@ -63,8 +75,8 @@ async def caller_of(store: Store, token: str) -> Caller:
     _, row = await store.reader.ask(statement("private/token"), (), {"hash": _hash(token.strip())})
     if not row:
         raise ExpectedError("UNAUTHENTICATED", "This token is unknown or revoked. `graph-api token create` makes one.")
-    _, actor, role = row
-    return Caller(actor, Role(role))
+    _, actor, role, sources = row
+    return Caller(actor, Role(role), tuple(sources or ()))
 
 
 async def list_tokens(store: Store) -> list[Token]:
@@ -83,8 +95,9 @@ async def revoke_tokens(store: Store, which: str) -> list[Token]:
     return [_token(stored, name) for stored, name, _ in found]
 
 
-def _token(stored: dict[str, str], name: str | None) -> Token:
-    return Token(stored["hash"][:_ID_DIGITS], name, stored["actor"], Role(stored["role"]), stored["createdAt"])
+def _token(stored: dict[str, Any], name: str | None) -> Token:
+    role, sources = Role(stored["role"]), stored["sources"] or ()
+    return Token(stored["hash"][:_ID_DIGITS], name, stored["actor"], role, stored["createdAt"], sources)
 
 
 def _hash(token: str) -> str:

@@ -25,7 +25,7 @@ from graph_api.importers.options import ImportOptions
 from graph_api.importers.outcomes import Skipped
 from graph_api.importers.syntax.csv_rows import Table, folded
 
-_SOURCE = own_results("cutlass", "the CUTLASS profiler")
+_SOURCE = own_results("cutlass-local")
 _COLUMNS = ("Provider", "OperationKind", "Operation", "Disposition", "Status", "Runtime")
 _MARK = header_mark("Operation Kind", *_COLUMNS[2:5])
 _RATES = {"GB/s": "gib_s", "GFLOPs": "gflops"}  # the profiler divides bytes by 2^30

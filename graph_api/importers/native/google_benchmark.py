@@ -25,7 +25,7 @@ from graph_api.importers.syntax.json_nodes import MAX_RESULTS_BYTES, json_docume
 from graph_api.manifests.fields import Natural, Number
 from graph_api.manifests.validation import validator
 
-_SOURCE = own_results("google-benchmark", "Google Benchmark")
+_SOURCE = own_results("google-benchmark-local")
 _MARK = re.compile(rb'"(?:num_cpus|mhz_per_cpu|cpu_time)"\s*:')
 _LIST = re.compile(rb'"benchmarks"\s*:\s*\[')
 _PARTS = re.compile(r"(?:<[^<>]*+(?:<[^<>]*+>[^<>]*+)*+>|[^/])++")  # a template's arguments may hold a slash

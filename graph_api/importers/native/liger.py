@@ -38,7 +38,7 @@ UPSTREAM = Upstream(
         "ce8fae5dba50c8f3bb8a1534d08e1ab917be9958": "benchmark/data/all_benchmark_data_cutedsl.csv",
     },
 )
-_OWN = own_results(UPSTREAM.source.slug, "Liger-Kernel's benchmark scripts")
+_OWN = own_results(f"{UPSTREAM.source.slug}-local")
 
 _NAMES = ("kernel_name", "kernel_provider", "x_name", "x_value")
 _QUANTILES = ("y_value_50", "y_value_20", "y_value_80")

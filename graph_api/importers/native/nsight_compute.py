@@ -33,7 +33,7 @@ from graph_api.importers.outcomes import Skipped
 from graph_api.importers.syntax.csv_rows import THREE_DECIMALS, Table, folded
 from graph_api.manifests.validation import shown
 
-_SOURCE = own_results("nsight-compute", "Nsight Compute")
+_SOURCE = own_results("nsight-compute-local")
 _MARK = header_mark("ID", "Process ID", "Process Name")
 _COLUMNS = ("ID", "Process ID", "Process Name", "Kernel Name")
 _ID = re.compile(r"\d+(?:\.0)?")  # pandas saves a column with an empty cell as decimals

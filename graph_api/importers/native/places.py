@@ -13,6 +13,7 @@ from graph_api.importers.native.conversions import as_committed
 from graph_api.importers.native.git import Git, blob_id
 from graph_api.importers.options import ImportOptions
 from graph_api.ledger.facts import SourceFact
+from graph_api.policy.senders import OPEN_SOURCES
 
 MAX_COMPARED_BYTES = 256 * 2**20
 
@@ -52,9 +53,9 @@ class Upstream:
         file.url, file.commit, file.publisher = self.url(place), place.commit, self.source
 
 
-def own_results(slug: str, tool: str) -> SourceFact:
+def own_results(slug: str) -> SourceFact:
     """A source of its own, so that the benchmark's licence and credit never pass to a user's files."""
-    return SourceFact(f"{slug}-local", name=f"Own results from {tool}")
+    return SourceFact(slug, name=OPEN_SOURCES[slug])
 
 
 def fingerprint(data: bytes) -> str:

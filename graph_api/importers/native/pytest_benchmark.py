@@ -27,7 +27,7 @@ from graph_api.importers.syntax.json_nodes import MAX_RESULTS_BYTES, JsonNode, j
 from graph_api.manifests.fields import Count, NonNegative
 from graph_api.manifests.validation import validator
 
-_SOURCE = own_results("pytest-benchmark", "pytest-benchmark")
+_SOURCE = own_results("pytest-benchmark-local")
 _MARK = re.compile(rb'"(?:machine_info|commit_info|stddev_outliers)"\s*:')
 _ADDRESS = re.compile(rb" at 0x[0-9a-fA-F]+")  # in an object's `repr`; it changes with every run
 _WRAPPED = re.compile(rb'(?<!\\)"UNSERIALIZABLE\[((?:[^"\\]|\\.)*)\]"')

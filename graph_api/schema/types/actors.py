@@ -71,6 +71,7 @@ async def _actors(callers: Sequence[roles.Caller], step: Step, context: Context)
 @strawberry.type(description="The holder of the request's token.")
 class Viewer:
     role: Role = derived(lambda caller: caller.role.value, "The token's role.")
+    sources: list[str] = derived(lambda caller: list(caller.sources), "The slugs of the sources that it speaks for.")
     actor: Actor | None = batch(_actors, "Whose token it is. Null at a log position before their first token.")
 
 

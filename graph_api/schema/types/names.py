@@ -13,6 +13,7 @@ def _lazy(name: str, module: str) -> Any:
 
 if TYPE_CHECKING:
     # A type checker has nothing to learn from them: no field of these classes is ever read as an attribute.
+    Actor: TypeAlias = Any
     Run: TypeAlias = Any
     Workload: TypeAlias = Any
     Implementation: TypeAlias = Any
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     GpuConnection: TypeAlias = Any
     SourceConnection: TypeAlias = Any
 else:
+    Actor = _lazy("Actor", "actors")
     Run = _lazy("Run", "runs")
     Workload = _lazy("Workload", "workloads")
     Implementation = _lazy("Implementation", "implementations")

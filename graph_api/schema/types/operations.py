@@ -36,6 +36,7 @@ def _parameters(declared: list[dict[str, Any]]) -> list[dict[str, Any]]:
 class Operation(Node, Manifested):
     family: str | None = stored("family", "The kind of computation, such as `gemm`.")
     aliases: list[str] | None = stored("aliases", "Other names that sources give it.")
+    tags: list[str] | None = stored("tags", "What sources file it under, such as `model:llama-3.1-8b`.")
     axes: list[OperationAxis] | None = from_spec("axes", "Its dimensions.", named, length=8)
     inputs: list[Parameter] | None = from_spec("inputs", "What it takes.", _parameters, length=8)
     outputs: list[Parameter] | None = from_spec("outputs", "What it gives.", _parameters, length=2)

@@ -7,6 +7,7 @@ import orjson
 import strawberry
 
 from graph_api.client.api import file_path
+from graph_api.policy.access import ACCESS_PROPERTIES, may_read
 from graph_api.schema.connections import connection_type, linked_back
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
@@ -15,7 +16,6 @@ from graph_api.schema.scalars import JSON, DateTime, Digest, Long
 from graph_api.schema.types import names
 from graph_api.schema.types.common import Label, Node, entries
 from graph_api.schema.types.run_lists import runs_of
-from graph_api.services.downloads import ACCESS_PROPERTIES, may_read
 from graph_api.store.db.files import excerpts
 from graph_api.store.model import graph
 from graph_api.store.model.descriptions import description_before
@@ -49,7 +49,7 @@ def _download_urls(snapshots: Sequence[Record], step: Step, context: Context) ->
     return [file_path(each["digest"]) if may_read(context.caller, each) else None for each in snapshots]
 
 
-@strawberry.type(description="One upstream file as it was read. Its bytes are kept, and never change.")
+@strawberry.type(description="One upstream file as one sender brought it. Its bytes never change.")
 class Snapshot(Node):
     digest: Digest = stored("digest", "The SHA-256 of the file as it was given, compressed or not.")
     name: str = stored("name", "The file's name.")
@@ -63,21 +63,25 @@ class Snapshot(Node):
     download_url: str | None = batch(
         _download_urls,
         "Where its bytes are served, relative to the server. Null for a caller who may not read them.",
-        needs=ACCESS_PROPERTIES,
+        needs=["digest", *ACCESS_PROPERTIES],
     )
     publisher: Source | None = link(graph.SNAPSHOT_PUBLISHER, "Who published the file, which may not be who ran it.")
+    sender: names.Actor | None = link(graph.SNAPSHOT_SENDER, "Who sent it through the API. Null for the operator.")
+    public: bool = stored(
+        "public", "Whether anyone may read its bytes and excerpts. Otherwise only its sender and the maintainers may."
+    )
     runs: names.RunConnection = runs_of(graph.SNAPSHOT, "The runs that were read from it.")
 
 
 def _want_excerpt(shape: Shape, step: Step) -> None:
     shape.properties.update(("span", "private"))
-    shape.linked(graph.ORIGIN_SNAPSHOT).properties.update(("digest", "compression"))
+    shape.linked(graph.ORIGIN_SNAPSHOT).properties.update(("digest", "compression", *ACCESS_PROPERTIES))
 
 
 async def _excerpts(origins: Sequence[Record], step: Step, context: Context) -> Values:
     def place(origin: Record) -> tuple[str, bool, Sequence[int]] | None:
         snapshot = origin[graph.ORIGIN_SNAPSHOT]
-        shown = origin["span"] and (context.caller or not origin["private"])
+        shown = origin["span"] and may_read(context.caller, snapshot) and (context.caller or not origin["private"])
         return (snapshot["digest"], bool(snapshot["compression"]), origin["span"]) if shown else None
 
     places = [place(origin) for origin in origins]
@@ -110,7 +114,7 @@ class Origin:
     )
     excerpt: str | None = batch(
         _excerpts,
-        "The record exactly as the file has it. Null without a token if it holds someone's home paths.",
+        "The record exactly as the file has it. Null for a caller who may not read the snapshot.",
         want=_want_excerpt,
         cost=100,
     )

@@ -11,6 +11,7 @@ from graph_api.ledger.facts import CorrectionFact, ManifestFact
 from graph_api.policy.roles import Caller
 from graph_api.services.contributing.inputs import checked_text
 from graph_api.services.importing import BATCH_FACTS, import_outcomes
+from graph_api.services.sending import sent_by
 from graph_api.store.store import Store
 
 MOST_CHARACTERS = 1_000_000
@@ -42,7 +43,7 @@ async def publish(store: Store, caller: Caller, document: str) -> Published:
             f"{len(outcomes):,}. Split the document, or use `graph-api import`.",
             ["document"],
         )
-    return Published(runs, [], (await import_outcomes(store, iter(outcomes))).log_size)
+    return Published(runs, [], (await import_outcomes(store, sent_by(caller, outcomes, public=True))).log_size)
 
 
 def _refusal(outcome: Outcome | UpstreamFile) -> ExpectedError | None:

@@ -42,9 +42,11 @@ def _manifested(label: str, *late: str, key: str = "digest", searched: bool = Fa
     return Kind(label, key, indexes, arriving, searched=searched)
 
 
+_SHOWN = "coalesce(size(node.hidings), 0) % 2 = 0"  # hiding holds at every position
+
+
 def _unless_hidden(*names: str) -> dict[str, str]:
-    """Hiding holds at every position."""
-    return {name: f"CASE WHEN coalesce(size(node.hidings), 0) % 2 = 0 THEN node.{name} END" for name in names}
+    return {name: f"CASE WHEN {_SHOWN} THEN node.{name} END" for name in names}
 
 
 def _from(position: str, *names: str) -> dict[str, str]:
@@ -54,14 +56,20 @@ def _from(position: str, *names: str) -> dict[str, str]:
 RUN = Kind("Run", "digest", ("at",), lists=("states",), numbered=False)
 IMPLEMENTATION = _manifested("Implementation", "revision", "license", "shows", searched=True)
 WORKLOAD = _manifested("Workload")
-OPERATION = _manifested("Operation", "family", "aliases", searched=True)
+OPERATION = _manifested("Operation", "family", "aliases", "tags", searched=True)
 PROTOCOL = _manifested("Protocol")
 ENVIRONMENT = _manifested("Environment", "shows")
 PROJECT = _manifested("Project", "name", "digest", key="slug", searched=True)
 GPU = Kind("Gpu", "key", ("seq", "names"))
 GROUP = Kind("ComparisonGroup", "id", ("seq", "key"), late=frozenset({"key"}))
 SOURCE = Kind("Source", "slug", ("seq",), lists=("descriptions",))
-SNAPSHOT = Kind("Snapshot", "digest", ("seq", "urlKey"))
+SNAPSHOT = Kind(
+    "Snapshot",
+    "id",  # its digest, with a suffix if someone else brought the same bytes before
+    ("seq", "digest", "urlKey"),
+    computed={"public": f"{_SHOWN} AND node.erasedAt IS NULL AND coalesce(node.publicAt < at, false)"}
+    | {"erased": "node.erasedAt IS NOT NULL"},
+)
 ARTIFACT = Kind("Artifact", "digest", numbered=False)
 CORRECTION = Kind("Correction", "digest", ("seq", "target"))
 ACTOR = Kind(
@@ -145,6 +153,7 @@ GROUP_WORKLOAD = Link(GROUP, "FOR_WORKLOAD", WORKLOAD)
 GROUP_PROTOCOL = Link(GROUP, "FOR_PROTOCOL", PROTOCOL)
 GROUP_ENVIRONMENT = Link(GROUP, "FOR_ENVIRONMENT", ENVIRONMENT)
 SNAPSHOT_PUBLISHER = Link(SNAPSHOT, "PUBLISHED_BY", SOURCE, optional=True)
+SNAPSHOT_SENDER = Link(SNAPSHOT, "SENT_BY", ACTOR, optional=True)
 ORIGIN_SNAPSHOT = Link(ORIGIN, "READ_FROM", SNAPSHOT, clause="WITH *, endNode(parent) AS node")
 ORIGIN_SOURCE = Link(
     ORIGIN, "REPORTED_BY", SOURCE, optional=True, clause="OPTIONAL MATCH (node:Source {slug: parent.source})"

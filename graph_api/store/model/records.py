@@ -1,4 +1,4 @@
-"""Snapshots and manifests."""
+"""Manifests."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import orjson
 
-from graph_api.ledger.facts import ManifestFact, Origin, SnapshotFact
+from graph_api.ledger.facts import ManifestFact, Origin
 from graph_api.policy.comparison import correctness_key
 from graph_api.policy.evidence import has_raw_evidence, has_source
 from graph_api.policy.findings import contradiction
@@ -30,19 +30,20 @@ class ProjectedManifest:
 
     KIND: ClassVar[str] = ManifestFact.KIND
     projection: Projection
-    snapshot: str
+    snapshot: str  # its digest
+    sender: str | None
     origin: Properties  # its `fact` tells this fact from all others about the node
     project: str | None
     name: str | None
 
-    def origin_edge(self, at: int, *, restated: bool) -> Edge:
+    def origin_edge(self, snapshot: str, at: int, *, restated: bool) -> Edge:
         """`restated`: the node was held already, so what this fact says of it is kept here."""
         properties = self.origin | {"at": at}
         if restated:
             metadata = orjson.loads(self.projection.properties["manifest"])["metadata"]
             said = {"metadata": metadata, "project": self.project, "name": self.name}
             properties["restated"] = _json({key: value for key, value in said.items() if value is not None})
-        return Edge(graph.ORIGIN.label, graph.SNAPSHOT, self.snapshot, properties)
+        return Edge(graph.ORIGIN.label, graph.SNAPSHOT, snapshot, properties)
 
 
 def projected(fact: ManifestFact) -> ProjectedManifest:
@@ -50,9 +51,11 @@ def projected(fact: ManifestFact) -> ProjectedManifest:
     if fact.manifest.kind == "BenchmarkRun":
         identity = short_hash(fact.manifest.text, fact.origin.snapshot, fact.origin.locator)
     else:
-        identity = short_hash(fact.manifest.text, fact.project, fact.name, *fact.aliases)
+        identity = short_hash(fact.manifest.text, fact.project, fact.name, fact.aliases, fact.tags)
     origin = origin_properties(fact.origin) | {"fact": identity}
-    return ProjectedManifest(project_manifest(fact), fact.origin.snapshot, origin, fact.project, fact.name)
+    return ProjectedManifest(
+        project_manifest(fact), fact.origin.snapshot, fact.origin.sender, origin, fact.project, fact.name
+    )
 
 
 def url_key(url: str) -> str:
@@ -75,21 +78,6 @@ def origin_properties(origin: Origin) -> Properties:
         "reading": _json(origin.reading) if origin.reading else None,
     }
     return {name: value for name, value in properties.items() if value is not None}
-
-
-def project_snapshot(fact: SnapshotFact) -> Projection:
-    properties = {
-        "size": fact.size,
-        "name": fact.name,
-        "importer": fact.importer,
-        "importerVersion": fact.importer_version,
-        "compression": fact.compression,
-        "url": fact.url,
-        "urlKey": fact.url and url_key(fact.url),
-        "commit": fact.commit,
-    }
-    edges = [edge(graph.SNAPSHOT_PUBLISHER, fact.publisher)] if fact.publisher else []
-    return Projection(graph.SNAPSHOT, fact.digest, properties, edges)
 
 
 def project_manifest(fact: ManifestFact) -> Projection:
@@ -207,7 +195,7 @@ def _operation(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
     names = search_names(
         metadata.get("title"), metadata["name"], *fact.aliases, spec["family"], file if file.endswith(".py") else None
     )
-    return {"family": spec["family"], "aliases": list(fact.aliases), "names": names}, []
+    return {"family": spec["family"], "aliases": list(fact.aliases), "tags": list(fact.tags), "names": names}, []
 
 
 def _project(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:

@@ -8,7 +8,7 @@ from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
 from graph_api.store.model.graph import Kind
 from graph_api.store.read.shapes import SORT_KEY, Record, Seek, Shape
-from graph_api.store.read.view import View
+from graph_api.store.read.view import View, by_keys
 
 _MOST_LISTED = 10
 
@@ -21,6 +21,8 @@ def by_ref(kind: Kind, ref: str, field: Sequence[str] = ("ref",)) -> Seek:
         raise ExpectedError("REF_MALFORMED", message, field)
     if run_id:
         return Seek(statement("lists/run_by_index_id"), "digest", {"id": run_id}, _MOST_LISTED)
+    if kind is graph.SNAPSHOT:
+        return Seek(statement("lists/snapshots_by_prefix"), kind.key, {"prefix": digest_start}, _MOST_LISTED)
     key, since = ("key", "heldAt") if kind is graph.GROUP else ("digest", "at")
     text = statement("lists/by_prefix", label=kind.label, key=key, since=since)
     return Seek(text, key, {"prefix": digest_start}, _MOST_LISTED)
@@ -44,3 +46,8 @@ def only_match(matches: Sequence[Record], ref: str, field: Sequence[str] = ("ref
 async def digest_of_ref(view: View, kind: Kind, ref: str, field: Sequence[str] = ("ref",)) -> str | None:
     match = only_match(await view.listed(Shape(kind), by_ref(kind, ref, field)), ref, field)
     return match[SORT_KEY] if match else None
+
+
+async def copies_of(view: View, shape: Shape, digest: str) -> list[Record]:
+    """Every snapshot of these bytes, oldest first."""
+    return await view.listed(shape, by_keys(graph.SNAPSHOT, [digest], "digest")._replace(order="at"))

@@ -8,7 +8,7 @@ from graph_api.ledger import facts
 from graph_api.store.model import graph
 from graph_api.store.model.records import ProjectedManifest
 from graph_api.store.views.registry import VIEWS
-from graph_api.store.write import actors, attestations, corrections, records, redactions, reports
+from graph_api.store.write import actors, attestations, corrections, records, redactions, reports, snapshots
 from graph_api.store.write import change as changes
 from graph_api.store.write.change import Backlog, Change, Entry, TransactionFullError, Written
 from graph_api.store.write.nodes import Nodes
@@ -25,7 +25,7 @@ class Applier(NamedTuple):
 
 APPLIERS: dict[type, Applier] = {
     facts.SourceFact: Applier(records.apply_source, records.look_up),
-    facts.SnapshotFact: Applier(records.apply_snapshot, records.look_up),
+    facts.SnapshotFact: Applier(snapshots.apply_snapshot, records.look_up),
     ProjectedManifest: Applier(records.apply_manifest, records.look_up),
     facts.CorrectionFact: Applier(corrections.apply_correction),
     facts.ActorFact: Applier(actors.apply_actor),

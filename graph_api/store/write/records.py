@@ -1,4 +1,4 @@
-"""Applies sources, snapshots and manifests."""
+"""Applies sources and manifests."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,9 +11,12 @@ from graph_api.store.model import graph
 from graph_api.store.model.descriptions import described
 from graph_api.store.model.graph import Kind
 from graph_api.store.model.projection import Projection
-from graph_api.store.model.records import ProjectedManifest, project_gpu, project_group, project_snapshot
+from graph_api.store.model.records import ProjectedManifest, project_gpu, project_group
+from graph_api.store.model.senders import as_sent
+from graph_api.store.model.snapshots import later_key, project_snapshot
 from graph_api.store.write.change import Change, Entry, Written
 from graph_api.store.write.nodes import Node
+from graph_api.store.write.snapshots import look_up_copies, snapshot_read
 
 # What is derived for a run follows from these, whenever they arrive.
 _COMPLETE_RUNS = (graph.IMPLEMENTATION, graph.WORKLOAD, graph.OPERATION, graph.ENVIRONMENT)
@@ -22,15 +25,18 @@ _COMPLETE_RUNS = (graph.IMPLEMENTATION, graph.WORKLOAD, graph.OPERATION, graph.E
 async def look_up(change: Change, entries: Sequence[Entry[Any]]) -> None:
     nodes, keys = change.nodes, defaultdict[Kind, set[str]](set)
     manifests: list[Projection] = []
+    files = set()
     for fact, *_ in entries:
         if isinstance(fact, SourceFact):
             keys[graph.SOURCE].add(fact.slug)
             continue
         if isinstance(fact, SnapshotFact):
-            projection = project_snapshot(fact)
+            projection = project_snapshot(fact, later_key(fact))
+            keys[graph.SNAPSHOT].add(fact.digest)
+            files.add(fact.digest)
         else:
             manifests.append(projection := fact.projection)
-            keys[graph.SNAPSHOT].add(fact.snapshot)
+            files.add(fact.snapshot)
             if source := fact.origin.get("source"):
                 keys[graph.SOURCE].add(source)
         keys[projection.kind].add(projection.key)
@@ -38,6 +44,7 @@ async def look_up(change: Change, entries: Sequence[Entry[Any]]) -> None:
             keys[edge.end].add(edge.key)
     for kind, wanted in keys.items():
         await nodes.find(kind, wanted)
+    await look_up_copies(change, files)
     stored = {node for each in manifests if (node := nodes.get(each.kind, each.key)) and node.id}
     await nodes.load_edges(stored)
     for kind in _COMPLETE_RUNS:
@@ -52,15 +59,10 @@ async def apply_source(change: Change, entry: Entry[SourceFact]) -> Written:
     return Written(slug, bool(descriptions))
 
 
-async def apply_snapshot(change: Change, entry: Entry[SnapshotFact]) -> Written:
-    nodes = change.nodes
-    if new := nodes.get(graph.SNAPSHOT, entry.fact.digest) is None:
-        nodes.set(nodes.place(project_snapshot(entry.fact), change.append(entry)), {"importedAt": change.time})
-    return Written(entry.fact.digest, new)
-
-
 async def apply_manifest(change: Change, entry: Entry[ProjectedManifest]) -> Written:
     fact, nodes = entry.fact, change.nodes
+    snapshot = await snapshot_read(change, fact.snapshot, fact.sender)
+    fact = as_sent(fact, snapshot.properties)
     kind, key, properties, _ = projection = fact.projection
     node = nodes.get(kind, key)
     if node and any(said and said.get("fact") == fact.origin["fact"] for *_, said in node.edges or ()):
@@ -79,7 +81,7 @@ async def apply_manifest(change: Change, entry: Entry[ProjectedManifest]) -> Wri
             nodes.set(node, {"heldAt": at})
     if source := fact.origin.get("source"):
         nodes.name(graph.SOURCE, source, at)
-    nodes.link(node, fact.origin_edge(at, restated=held), at)
+    nodes.link(node, fact.origin_edge(snapshot.key, at, restated=held), at)
     return Written(key, not held)
 
 

@@ -27,7 +27,7 @@ from graph_api.manifests.fields import Count, NonNegative, Positive
 from graph_api.manifests.validation import validator
 
 AS_WRITTEN = "as written"
-OWN = own_results("kernelbench", "KernelBench")
+OWN = own_results("kernelbench-local")
 
 PUBLISHED_PROTOCOL = {
     "harness": {"name": "KernelBench timing scripts", "repository": UPSTREAM.repository},

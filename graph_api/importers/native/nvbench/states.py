@@ -11,7 +11,7 @@ from graph_api.importers.native.places import own_results
 from graph_api.importers.native.recording import Spec
 from graph_api.importers.native.results import Result, passed, protocol_of
 
-SOURCE = own_results("nvbench", "nvbench")
+SOURCE = own_results("nvbench-local")
 WAYS = {  # the clock in its tags, the timer, what is timed
     "cold": ("gpu", "cuda_events", "Single launches, each after the L2 cache is flushed"),
     "batch": ("gpu", "cuda_events", "Launches back to back, with warm caches"),

@@ -13,6 +13,7 @@ from graph_api.importers.importer import FileImporter, Outcomes, one_record
 from graph_api.importers.native.conversions import NANOSECONDS, UNSPECIFIED, hardware_of, nanoseconds, present
 from graph_api.importers.native.dates import instant
 from graph_api.importers.native.parameters import described
+from graph_api.importers.native.places import own_results
 from graph_api.importers.native.recording import Record, Recorder, Spec
 from graph_api.importers.native.results import Result, Results, revision_of
 from graph_api.importers.native.tables.cells import MISSING, cell_value, is_missing, positive_number, row_records
@@ -23,11 +24,10 @@ from graph_api.importers.native.tables.statuses import NOT_RUN, NOT_VERIFIED, st
 from graph_api.importers.options import ImportOptions, option_error
 from graph_api.importers.outcomes import Skipped
 from graph_api.importers.syntax.csv_rows import Table, folded
-from graph_api.ledger.facts import SourceFact
 from graph_api.manifests.validation import shown
 from graph_api.policy.measurement import direction
 
-_SOURCE = SourceFact("table", name="Own results in a table")
+_SOURCE = own_results("table")
 _SUFFIX = re.compile(r"\.[ct]sv(?:\.gz|\.zst)?$", re.IGNORECASE)
 _EMPTY = Skipped("empty cells")
 _SINGLE_COLUMNS = ("status_column", "commit_column", "time_column", "gpu_column")

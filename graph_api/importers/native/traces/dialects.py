@@ -51,7 +51,7 @@ FLASHINFER = Dialect(
         _DATASET,
         "da915083d4c7c5e61aa3005e3d17ae488e0fc71c",
     ),
-    own_results("flashinfer-bench", "FlashInfer-Bench"),
+    own_results("flashinfer-bench-local"),
 )
 SOL = Dialect(
     "sol-execbench",
@@ -69,7 +69,7 @@ SOL = Dialect(
         _SOL_REPOSITORY,
         "8d2237d2012cba81f64905b273b592653623abf9",
     ),
-    own_results("sol-execbench", "SOL-ExecBench"),
+    own_results("sol-execbench-local"),
 )
 DIALECTS = {dialect.name: dialect for dialect in (FLASHINFER, SOL)}
 

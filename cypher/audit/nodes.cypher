@@ -2,4 +2,5 @@
 UNWIND $keys AS key
 MATCH (node:{{label}} { {{key}}: key})
 RETURN collect([key, properties(node),
-  [(node)-[edge]->(end) | [type(edge), labels(end)[0], end[coalesce($keyOf[labels(end)[0]], 'id')], properties(edge)]]])
+  [(node)-[edge]->(end) |
+    [type(edge), labels(end)[0], coalesce(toStringOrNull(end[coalesce($keyOf[labels(end)[0]], 'id')]), ''), properties(edge)]]])

@@ -1,7 +1,8 @@
 """Compares stored nodes, with all their properties and relationships, with those of the scratch graph."""
 
 from collections.abc import AsyncIterator, Iterator, Sequence
-from typing import Any, NamedTuple
+from operator import itemgetter
+from typing import NamedTuple
 
 from graph_api.services.auditing.damage import Damage, differences, shown
 from graph_api.services.auditing.scratch import PAGE, Scratch
@@ -14,6 +15,7 @@ from graph_api.store.private import faults_of
 from graph_api.store.views.registry import NODE_KINDS
 
 _KEY_OF = {kind.label: kind.key for kind in NODE_KINDS}
+_ENDS = itemgetter(0, 2)  # a relationship's type, and its end's key
 
 
 class Stored(NamedTuple):
@@ -67,12 +69,8 @@ def _problems(kind: Kind, wanted: Properties, wanted_edges: Rows, properties: Pr
         properties = {name: value for name, value in properties.items() if name not in kind.private}
     if wanted != properties:
         yield from differences(wanted, properties)
-    if sorted(wanted_edges, key=_ends) != sorted(edges, key=_ends):
+    if sorted(wanted_edges, key=_ENDS) != sorted(edges, key=_ENDS):
         yield from _edge_problems(wanted_edges, edges)
-
-
-def _ends(edge: Sequence[Any]) -> tuple[str, str]:
-    return edge[0], str(edge[2])
 
 
 def _edge_problems(wanted: Rows, stored: Rows) -> Iterator[str]:

@@ -16,6 +16,7 @@ PAGE = 1000
 
 # `refs` is an index of nodes by a property, or by the end of a relationship. Each is filled when it is first needed.
 _TABLES = """
+PRAGMA page_size = 16384;
 PRAGMA journal_mode = OFF;
 PRAGMA cache_size = -65536;
 CREATE TABLE nodes (label, key, properties, edges, UNIQUE (label, key));
@@ -39,8 +40,8 @@ class Scratch:
 
     async def where(self, kind: Kind, name: str, values: list[Any], equal: Mapping[str, Any]) -> list[Node]:
         keys = values if name == kind.key else self._referring(kind, name, values)
-        rows = ((key, self.sql.execute(f"SELECT properties {_ONE}", (kind.label, key)).fetchone()) for key in keys)
-        return [Node(kind, key, marshal.loads(row[0]), "stored") for key, row in rows if row]
+        rows = self._select("key, properties", kind, keys)
+        return [Node(kind, key, marshal.loads(properties), "stored") for key, properties in rows]
 
     async def versions(self, kind: Kind, prefixes: list[str], position: int) -> list[Node]:
         query = "SELECT key, properties FROM nodes WHERE label = ?1 AND key > ?2 AND key < ?2 || 'g'"
@@ -76,12 +77,11 @@ class Scratch:
                 self._index(kind, name, rows)
 
     def read(self, kind: Kind, keys: Iterable[str]) -> Iterator[tuple[str, Properties, Edges]]:
-        for key in keys:
-            for properties, edges in self.sql.execute(f"SELECT properties, edges {_ONE}", (kind.label, key)).fetchall():
-                yield key, marshal.loads(properties), marshal.loads(edges)
+        for key, properties, edges in self._select("key, properties, edges", kind, keys):
+            yield key, marshal.loads(properties), marshal.loads(edges)
 
     def lacking(self, kind: Kind, keys: Sequence[str]) -> list[str]:
-        return [key for key in keys if not self.sql.execute(f"SELECT 1 {_ONE}", (kind.label, key)).fetchone()]
+        return list(set(keys).difference([key for (key,) in self._select("key", kind, keys)]))
 
     def keys(self, kind: Kind, table: str = "nodes") -> Iterator[list[str]]:
         """A page at a time. Nodes come in the order in which they were made, which is how Neo4j stored them."""
@@ -95,6 +95,12 @@ class Scratch:
         while rows := self.sql.execute(f"SELECT key FROM {name} WHERE rowid > ? LIMIT ?", (done, PAGE)).fetchall():
             done += len(rows)
             yield [key for (key,) in rows]
+
+    def _select(self, columns: str, kind: Kind, keys: Iterable[str]) -> Iterator[Any]:
+        rest = iter(keys)
+        while page := list(islice(rest, PAGE)):
+            query = f"SELECT {columns} FROM nodes WHERE label = ? AND key IN ({','.join('?' * len(page))})"
+            yield from self.sql.execute(query, (kind.label, *page)).fetchall()
 
     def _edges(self, node: Node) -> Edges:
         [(edges,)] = self.sql.execute(f"SELECT edges {_ONE}", (node.kind.label, node.key))

@@ -42,6 +42,8 @@ class Settings(BaseSettings):
     access_log: bool = False
     plan_pages: bool = True
     max_body_mb: int = Field(default=16, gt=0)
+    max_import_mb: int = Field(default=1024, gt=0)
+    max_import_seconds: float = Field(default=1800, gt=0)
     max_in_flight: int = Field(default=512, gt=0)
     max_subscriptions: int = Field(default=1000, gt=0)
     writes_per_minute: int = Field(default=6000, ge=0)

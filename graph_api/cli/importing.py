@@ -9,16 +9,18 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from graph_api.cli.client import Target, target_options
 from graph_api.cli.progress import progress_line
 from graph_api.cli.session import with_store
 from graph_api.cli.terminal import echo_json, one_line
 from graph_api.errors import ExpectedError
 from graph_api.importers.options import PROPOSED_COMMAND, ImportOptions, flag
+from graph_api.importers.outcomes import Refused
+from graph_api.importers.report import Report
+from graph_api.progress import Progress
 
 if TYPE_CHECKING:
     from graph_api.importers.files import UpstreamFile
-    from graph_api.importers.outcomes import Outcome, Refused
-    from graph_api.services.importing import Report
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _INTERRUPTED = 130
@@ -32,7 +34,8 @@ _NAME_CHARACTERS = 28  # so that progress fits one line of a terminal
 @click.option(
     "--public", is_flag=True, help="Let anyone read these files' bytes. Your own files are private without it."
 )
-def command(inputs: Sequence[str], as_json: bool, dry_run: bool, public: bool, **given: Any) -> None:
+@target_options()
+def command(inputs: Sequence[str], as_json: bool, dry_run: bool, public: bool, target: Target, **given: Any) -> None:
     """Load benchmark files, folders or URLs. `-` is standard input.
 
     The format is recognised and every digest is recomputed. Importing again adds nothing, so an import that was cut
@@ -41,22 +44,15 @@ def command(inputs: Sequence[str], as_json: bool, dry_run: bool, public: bool, *
     options = ImportOptions(**given)
     try:
         with progress_line() as show:
-            from graph_api.services.importing import import_outcomes
-            from graph_api.services.sending import sent_by
-
-            outcomes = _outcomes([each for text in dict.fromkeys(inputs) for each in _input(text, options)], options)
-            report = with_store(
-                lambda store: import_outcomes(
-                    store,
-                    sent_by(None, outcomes, public=public),
-                    dry_run=dry_run,
-                    progress=lambda report: show(*_progress(report)),
-                )
-            )
+            found = [each for text in dict.fromkeys(inputs) for each in _input(text, options)]
+            files = [each for each in found if not isinstance(each, Refused)]
+            report = _import(target, files, options, show, dry_run=dry_run, public=public)
+            report.leave_out(each for each in found if isinstance(each, Refused))
     except KeyboardInterrupt:
         kept = "Nothing was written." if dry_run else "What was written stays. Run the same command again to finish."
         click.echo(f"Interrupted. {kept}", err=True)
         sys.exit(_INTERRUPTED)
+    report.refusals.sort(key=lambda refusal: refusal.file)  # some are found here and some by a server
     if as_json:
         echo_json(_document(report, dry_run))
     else:
@@ -73,7 +69,6 @@ command.params += [
 def _input(text: str, options: ImportOptions) -> "Sequence[Path | UpstreamFile | Refused]":
     from graph_api.importers.files import UpstreamFile
     from graph_api.importers.links import without_secrets
-    from graph_api.importers.outcomes import Refused
 
     if text == "-":
         return [UpstreamFile.from_stream(sys.stdin.buffer)]
@@ -91,23 +86,37 @@ def _input(text: str, options: ImportOptions) -> "Sequence[Path | UpstreamFile |
         return [Refused(name, None, error.code, error.message, error.field)]
 
 
-def _outcomes(
-    inputs: "Sequence[Path | UpstreamFile | Refused]", options: ImportOptions
-) -> "Iterator[Outcome | UpstreamFile]":
-    from graph_api.importers.outcomes import Refused
+def _import(
+    target: Target,
+    inputs: "Sequence[Path | UpstreamFile]",
+    options: ImportOptions,
+    show: Progress,
+    *,
+    dry_run: bool,
+    public: bool,
+) -> Report:
+    def progress(report: Report) -> None:
+        if file := report.file:
+            records, name = report.new.total() + report.known.total(), one_line(file.name)[-_NAME_CHARACTERS:]
+            show(f"{records:,} records; kB of {name}", file.bytes_read // 1000, file.size // 1000)
+
+    if target.url:
+        from graph_api.client.importing import send_files
+
+        return target.on_server(
+            lambda server: send_files(
+                server, inputs, options, dry_run=dry_run, public=public, sending=show, progress=progress
+            )
+        )
     from graph_api.importers.reading import read_all
+    from graph_api.services.importing import import_outcomes
+    from graph_api.services.sending import sent_by
 
-    yield from (each for each in inputs if isinstance(each, Refused))
-    yield from read_all([each for each in inputs if not isinstance(each, Refused)], options)
-
-
-def _progress(report: "Report") -> tuple[str, int, int]:
-    assert report.file is not None, "records come from files"
-    records, name = report.new.total() + report.known.total(), one_line(report.file.name)[-_NAME_CHARACTERS:]
-    return f"{records:,} records; kB of {name}", report.file.bytes_read // 1000, report.file.size // 1000
+    outcomes = sent_by(None, read_all(inputs, options), public=public)
+    return with_store(lambda store: import_outcomes(store, outcomes, dry_run=dry_run, progress=progress))
 
 
-def _totals(report: "Report") -> dict[str, int]:
+def _totals(report: Report) -> dict[str, int]:
     return {
         "new": report.new.total(),
         "known": report.known.total(),
@@ -116,21 +125,21 @@ def _totals(report: "Report") -> dict[str, int]:
     }
 
 
-def _by_kind(report: "Report") -> dict[str, dict[str, int]]:
+def _by_kind(report: Report) -> dict[str, dict[str, int]]:
     return {kind: {"new": report.new[kind], "known": report.known[kind]} for kind in sorted(report.new + report.known)}
 
 
-def _document(report: "Report", dry_run: bool) -> dict[str, Any]:
+def _document(report: Report, dry_run: bool) -> dict[str, Any]:
     return _totals(report) | {
         "byKind": _by_kind(report),
-        "skippedByReason": report.skipped,
+        "skippedByReason": dict(sorted(report.skipped.items())),
         "refusals": [dataclasses.asdict(refusal) for refusal in report.refusals],
         "dryRun": dry_run,
         "logSize": report.log_size,
     }
 
 
-def _lines(report: "Report", dry_run: bool) -> Iterator[str]:
+def _lines(report: Report, dry_run: bool) -> Iterator[str]:
     for refusal in report.refusals:
         message, proposes, arguments = refusal.message.partition(PROPOSED_COMMAND)
         yield f"Refused {', '.join(filter(None, (refusal.file, refusal.place)))}: {message} [{refusal.code}]"
@@ -138,7 +147,7 @@ def _lines(report: "Report", dry_run: bool) -> Iterator[str]:
             yield proposes.lstrip() + arguments
     if unlisted := report.refused - len(report.refusals):
         yield f"Refused {unlisted:,} more."
-    for reason, count in report.skipped.items():
+    for reason, count in sorted(report.skipped.items()):
         yield f"Skipped {count:,}: {reason}"
     if by_kind := _by_kind(report):
         yield f"{'':<15}{'new':>10}{'known':>10}"

@@ -1,7 +1,5 @@
 """Opens the store for the length of a command."""
 
-import gc
-import sys
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, TypeVar
 
@@ -33,15 +31,12 @@ def with_store(
     """`prepare` takes the place of the upgrade."""
     import asyncio
 
+    from graph_api.services.worker import tune_for_batches
     from graph_api.settings import read_settings
     from graph_api.store.db.address import bolt_address
     from graph_api.store.store import open_store
 
-    # A batch is many small objects that live until it is written, and a thread takes in the next one meanwhile. By
-    # default the collector would walk them again and again, and each reply from Neo4j would wait 5 ms for the thread.
-    gc.freeze()
-    gc.set_threshold(200_000)
-    sys.setswitchinterval(0.0002)
+    tune_for_batches()
     settings = read_settings()
     if "deadline_seconds" not in settings.model_fields_set:
         # A command keeps nobody else waiting, and a write would end with it.

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import hashlib
 import io
+import os
 import re
 import shutil
 import tempfile
@@ -11,13 +12,14 @@ import weakref
 import zlib
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, BinaryIO, Literal, Self, cast
 
 import zstandard
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.links import without_secrets
+from graph_api.importers.surroundings import Surroundings
 from graph_api.ledger.facts import SourceFact
 
 Compression = Literal["zstd", "gzip", "utf-16"]  # PowerShell and Excel write UTF-16, which unpacks to UTF-8
@@ -45,7 +47,9 @@ class UpstreamFile:
         self._opener = opener
         self.name = (Path(name).name if Path(name).is_absolute() else name).encode(errors="replace").decode()
         self.size = size
-        self.path = path  # for importers that look at a file's surroundings; it never goes into a fact
+        self.path = path  # to answer questions of `surroundings`; it never goes into a fact
+        self.location = PurePath(os.path.normpath(path.absolute()) if path else self.name)  # says which files are near
+        self.surroundings = Surroundings()
         self.url = without_secrets(url)
         self.commit = commit
         self.publisher: SourceFact | None = None  # set by an importer that knows the file for a published one

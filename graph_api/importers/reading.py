@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
@@ -18,24 +19,40 @@ from graph_api.ledger.facts import SnapshotFact
 __all__ = ["ImportOptions", "read_all"]
 
 
+class Found(NamedTuple):
+    files: list[UpstreamFile]
+    named: set[UpstreamFile]  # the others were in a folder
+
+
 def read_all(inputs: Sequence[Path | UpstreamFile], options: ImportOptions) -> Iterator[Outcome | UpstreamFile]:
     """Reads files and folders lazily. Bad input gives `Refused`, never an exception.
 
     Before a file's first fact come the file itself, for the caller to keep its bytes, and then its snapshot. A file
     that gives no fact gives neither.
     """
+    found, left_out = find_files(inputs)
+    yield from left_out
+    yield from read_found(found, options)
+
+
+def find_files(inputs: Sequence[Path | UpstreamFile]) -> tuple[Found, list[Refused | Skipped]]:
     files: list[UpstreamFile] = []
     named: set[UpstreamFile] = set()
+    left_out = []
     for given in inputs:
         in_folder = isinstance(given, Path) and os.path.isdir(given)  # noqa: PTH112 (Path.is_dir can raise)
         for found in _walk(given) if isinstance(given, Path) and in_folder else [_named(given)]:
             if not isinstance(found, UpstreamFile):
-                yield found
+                left_out.append(found)
                 continue
             files.append(found)
             if not in_folder:
                 named.add(found)
+    return Found(files, named), left_out
 
+
+def read_found(found: Found, options: ImportOptions) -> Iterator[Outcome | UpstreamFile]:
+    files, named = found
     announced: set[str] = set()
     for importer in SET_IMPORTERS:
         claimed: set[UpstreamFile] = set()
@@ -44,7 +61,7 @@ def read_all(inputs: Sequence[Path | UpstreamFile], options: ImportOptions) -> I
             yield from _with_snapshots(importer, reading, announced)
         files = [file for file in files if file not in claimed]
     for file in files:
-        yield from _read_alone(file, options, announced, named=file in named)
+        yield from read_alone(file, options, announced, named=file in named)
 
 
 def _named(given: Path | UpstreamFile) -> UpstreamFile | Refused:
@@ -75,7 +92,7 @@ def _walk(folder: Path) -> Iterator[UpstreamFile | Refused | Skipped]:
     yield from (_unreadable(str(error.filename), error) for error in errors)
 
 
-def _read_alone(
+def read_alone(
     file: UpstreamFile, options: ImportOptions, announced: set[str], *, named: bool
 ) -> Iterator[Outcome | UpstreamFile]:
     try:

@@ -28,6 +28,7 @@ from graph_api.server import download_route, log_routes
 from graph_api.server.explorer.routes import ROUTES
 from graph_api.server.graphql_http import serve_http
 from graph_api.server.graphql_socket import GraphQLSocket
+from graph_api.server.import_route import Imports
 from graph_api.server.logs import REQUEST_ID
 from graph_api.server.metrics import Metrics
 from graph_api.server.responses import SMALLEST_COMPRESSED, Headers, send_refusal
@@ -81,6 +82,7 @@ class App:
                 Route("/healthz", self._health),
                 Route("/readyz", self._readiness),
                 Route("/metrics", self._metrics),
+                Route("/import", Imports(shared.address), methods=["GET", "POST"]),
                 download_route.ROUTE,
                 *log_routes.ROUTES,
                 *ROUTES,

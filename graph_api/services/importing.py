@@ -1,13 +1,13 @@
 """Writes what importers read, in batches. Another process reads the next batch while this one writes the last."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
 from graph_api.importers.outcomes import Outcome, Refused, Skipped
+from graph_api.importers.report import FileProgress, Report
 from graph_api.ledger.facts import CorrectionFact, SnapshotFact
 from graph_api.services.worker import Worker
 from graph_api.store.db.files import Piece, keep_pieces, pieces_of
@@ -19,31 +19,6 @@ from graph_api.store.write.writer import write
 
 BATCH_FACTS = 2000
 BATCH_BYTES = 16 * 2**20
-MOST_REFUSALS_KEPT = 10_000
-
-
-class FileProgress(NamedTuple):
-    name: str
-    bytes_read: int
-    size: int
-
-
-@dataclass
-class Report:
-    """Records by label. A run that is held already is known, even if this gave it another origin."""
-
-    new: Counter[str] = field(default_factory=Counter)
-    known: Counter[str] = field(default_factory=Counter)
-    skipped: Counter[str] = field(default_factory=Counter)  # by reason
-    refused: int = 0
-    refusals: list[Refused] = field(default_factory=list)  # the first `MOST_REFUSALS_KEPT`
-    file: FileProgress | None = None  # the one being read
-    log_size: int | None = None
-
-    def refuse(self, refusal: Refused) -> None:
-        self.refused += 1
-        if len(self.refusals) < MOST_REFUSALS_KEPT:
-            self.refusals.append(refusal)
 
 
 @dataclass
@@ -74,11 +49,7 @@ async def import_outcomes(
             batch = await reading
             if not batch.last:
                 reading = worker.submit(None)
-            for outcome in batch.left_out:
-                if isinstance(outcome, Skipped):
-                    report.skipped[outcome.reason] += outcome.count
-                else:
-                    report.refuse(outcome)
+            report.leave_out(batch.left_out)
             await keep_pieces(store.database, iter(batch.pieces))
             if entries := batch.entries:
                 receipt = await (

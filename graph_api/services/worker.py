@@ -4,6 +4,7 @@ import asyncio
 import gc
 import multiprocessing
 import signal
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -12,6 +13,14 @@ from typing import Generic, Self, TypeVar
 
 Given = TypeVar("Given")
 Made = TypeVar("Made")
+
+
+def tune_for_batches() -> None:
+    # A batch is many small objects that live until it is written, and a thread takes in the next one meanwhile. By
+    # default the collector would walk them again and again, and each reply from Neo4j would wait 5 ms for the thread.
+    gc.freeze()
+    gc.set_threshold(200_000)
+    sys.setswitchinterval(0.0002)
 
 
 class Worker(Generic[Given, Made]):

@@ -82,7 +82,6 @@ def test_a_server_cannot_answer_a_digest_with_another_run():
     "words",
     [
         "serve --port 0",
-        "import {file}",
         "token list",
         "audit",
         "backup {folder}/copy",

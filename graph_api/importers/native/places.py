@@ -1,7 +1,7 @@
 """Whether a file is one that a benchmark's own repository publishes, and where it stands there."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -82,18 +82,27 @@ class Places:
             return None
         if upstream.files and (place := upstream.known_place(file.content(MAX_COMPARED_BYTES))):
             return place
+        match file.surroundings.texts(f"place in {upstream.repository}", lambda: self._in_git(file, upstream)):
+            case [commit, name] if re.fullmatch("[0-9a-f]{40}", commit):
+                return Place(commit, name)
+            case [_, *_]:
+                return None
+        stated = self._options.commit
+        return Place(stated, file.name) if stated and upstream.is_stated(self._options) else None
+
+    def _in_git(self, file: UpstreamFile, upstream: Upstream) -> Sequence[str]:
+        """Its place, or "edited", or nothing if it is in no checkout of the upstream."""
         path = file.path.parent.resolve() / file.path.name if file.path else Path()
         root = next((folder for folder in path.parents if (folder / ".git").exists()), None)
         git = self._checkouts.setdefault(root, Git(root)) if root else None
-        if root and git and upstream.is_at(git.remote) and git.pushed_commit:
-            name, data = path.relative_to(root).as_posix(), file.content(MAX_COMPARED_BYTES)
-            blobs = blob_id(data), blob_id(as_committed(data))
-            # The known commit first, so that a file which has not changed since keeps its digests. A file that is in
-            # neither was edited or added here, whatever the options say.
-            commits = (upstream.commit, git.pushed_commit)
-            return next((Place(commit, name) for commit in commits if git.holds(commit, name, blobs)), None)
-        commit = self._options.commit
-        return Place(commit, file.name) if commit and upstream.is_stated(self._options) else None
+        if not (root and git and upstream.is_at(git.remote) and git.pushed_commit):
+            return []
+        name, data = path.relative_to(root).as_posix(), file.content(MAX_COMPARED_BYTES)
+        blobs = blob_id(data), blob_id(as_committed(data))
+        # The known commit first, so that a file which has not changed since keeps its digests. A file that is in
+        # neither was edited or added here, whatever the options say.
+        commits = (upstream.commit, git.pushed_commit)
+        return next(([commit, name] for commit in commits if git.holds(commit, name, blobs)), ["edited"])
 
 
 def _comparable(address: str) -> str:

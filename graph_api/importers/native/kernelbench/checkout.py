@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.resources import files
 from pathlib import Path
 
@@ -41,7 +41,7 @@ def is_published_problem(path: str, data: bytes) -> bool:
     return PUBLISHED_PROBLEMS.get(path) == fingerprint(data)
 
 
-def root_of(file: UpstreamFile, options: ImportOptions) -> Path:
+def _root_of(file: UpstreamFile, options: ImportOptions) -> Path:
     if options.checkout:
         if not _has_problems(root := Path(options.checkout).expanduser().resolve()):
             raise option_error("checkout", "a folder that holds KernelBench/level1 or the like", options.checkout)
@@ -58,21 +58,24 @@ def _has_problems(folder: Path) -> bool:
 
 
 class Problems:
-    """Those of one results file: of the commit that it belongs to, else of the work tree."""
+    """Those of one results file."""
 
-    def __init__(self, root: Path, results: UpstreamFile, data: bytes) -> None:
-        self._root, self._git = root, Git(root)
+    def __init__(self, results: UpstreamFile, data: bytes, options: ImportOptions) -> None:
+        self._around = results.surroundings
         self._published = UPSTREAM.known_place(data) is not None
-        self._commit = UPSTREAM.commit if self._published else self._commit_of(results, data)
+        self._checkout = cache(lambda: _Checkout(_root_of(results, options), results, data))
+        self._around.text("checkout", lambda: self._checkout().commit)  # raises if there is none
         self._found: dict[str, UpstreamFile] = {}
 
     def at(self, path: str) -> UpstreamFile:
         if not _PROBLEM_PATH.fullmatch(path):
             raise ExpectedError("RECORD_INVALID", f"Expected a level and a problem's file name, found {shown(path)}.")
         if path not in self._found:
-            data = self._data(path)
-            file = self._found[path] = UpstreamFile.from_bytes(data, path)
-            if is_published_problem(path, data):
+            found = self._around.files(path, lambda: self._checkout().at(path))
+            if not found:
+                raise ExpectedError("PROBLEM_MISSING", f"Expected {shown(path)} in the checkout, found none.")
+            file = self._found[path] = found[0]
+            if is_published_problem(path, file.content(MAX_PROBLEM_BYTES)):
                 UPSTREAM.credit(file, Place(UPSTREAM.commit, path))
             elif self._published:
                 message = (
@@ -84,19 +87,32 @@ class Problems:
 
     def numbered(self, level: str, number: str) -> str:
         folder = f"KernelBench/level{level}/"
-        paths = self._committed or [folder + path.name for path in (self._root / folder).glob(f"{number}_*.py")]
-        found = [path for path in paths if path.startswith(f"{folder}{number}_")]
+        found = self._around.texts(f"{folder}{number}_*.py", lambda: self._checkout().numbered(folder, number))
         if len(found) != 1:
             raise ExpectedError("PROBLEM_MISSING", f"Expected one file {folder}{number}_*.py, found {len(found)}.")
         return found[0]
 
-    def _data(self, path: str) -> bytes:
+
+class _Checkout:
+    """The problems of the commit that a results file belongs to, else of the work tree."""
+
+    def __init__(self, root: Path, results: UpstreamFile, data: bytes) -> None:
+        self._root, self._git = root, Git(root)
+        self.commit = UPSTREAM.commit if UPSTREAM.known_place(data) else self._commit_of(results, data)
+
+    def at(self, path: str) -> list[UpstreamFile]:
         try:
             if not self._committed and (self._root / path).is_file():
-                return UpstreamFile.from_path(self._root / path).content(MAX_PROBLEM_BYTES)
-            return self._committed[path]
+                data = UpstreamFile.from_path(self._root / path).content(MAX_PROBLEM_BYTES)
+            else:
+                data = self._committed[path]
         except (KeyError, OSError):
-            raise ExpectedError("PROBLEM_MISSING", f"Expected {shown(path)} in the checkout, found none.") from None
+            return []
+        return [UpstreamFile.from_bytes(data, path)]
+
+    def numbered(self, folder: str, number: str) -> list[str]:
+        paths = self._committed or [folder + path.name for path in (self._root / folder).glob(f"{number}_*.py")]
+        return [path for path in paths if path.startswith(f"{folder}{number}_")]
 
     def _commit_of(self, results: UpstreamFile, data: bytes) -> str:
         """The commit that last changed the file, unless it has been edited since."""
@@ -109,4 +125,4 @@ class Problems:
 
     @cached_property
     def _committed(self) -> Mapping[str, bytes]:
-        return self._git.files(self._commit, "KernelBench") if self._commit else {}
+        return self._git.files(self.commit, "KernelBench") if self.commit else {}

@@ -14,6 +14,7 @@ from graph_api.importers.native.kernelbench.baselines import Baselines
 from graph_api.importers.native.kernelbench.evaluations import Evaluations, Sample
 from graph_api.importers.native.recording import Recorder
 from graph_api.importers.options import ImportOptions, option_error
+from graph_api.importers.surroundings import Surroundings
 from graph_api.importers.syntax.json_nodes import MAX_JSON_BYTES, json_document
 from graph_api.ledger.facts import Origin
 from graph_api.manifests.validation import shown
@@ -45,39 +46,42 @@ def _claim(files: Sequence[UpstreamFile], options: ImportOptions) -> Iterator[Re
 def _baselines(recorder: Recorder, file: UpstreamFile, options: ImportOptions) -> Outcomes:
     data = file.content(MAX_JSON_BYTES)
     json_document(file)  # a fault of syntax is the first thing to say
-    problems = checkout.Problems(checkout.root_of(file, options), file, data)
+    problems = checkout.Problems(file, data, options)
     if place := checkout.UPSTREAM.known_place(data):
         checkout.UPSTREAM.credit(file, place)
         name = place.path.removeprefix("results/timing/")
     else:
         options.require("These are not KernelBench's published timings, and the file holds no time.", "observed_at")
-        path = file.path.absolute() if file.path else PurePosixPath(file.name)
-        # Elsewhere the folder may be anything, such as a person's home.
-        name = f"{path.parent.name}/{path.name}" if path.parent.parent.name == "timing" else path.name
+        name = file.surroundings.text("name", partial(_timings_name, file)) or PurePosixPath(file.name).name
     yield from Baselines(recorder, options, name, place is not None, problems.at).outcomes(file)
 
 
+def _timings_name(file: UpstreamFile) -> str:
+    path = file.path.absolute() if file.path else PurePosixPath(file.name)
+    # Elsewhere the folder may be anything, such as a person's home.
+    return f"{path.parent.name}/{path.name}" if path.parent.parent.name == "timing" else path.name
+
+
 def _evaluations(recorder: Recorder, file: UpstreamFile, options: ImportOptions) -> Outcomes:
-    problems = checkout.Problems(checkout.root_of(file, options), file, file.content(MAX_JSON_BYTES))
+    problems = checkout.Problems(file, file.content(MAX_JSON_BYTES), options)
     options.require("KernelBench does not record when it evaluated.", "observed_at")
-    folder = file.path.resolve().parent if file.path else None
-    level = _level(folder, options)
-    if precision := _configured(folder, "precision"):
+    folder, around = file.path.resolve().parent if file.path else None, file.surroundings
+    if not (level := around.text("level", partial(_level, folder))):
+        options.require("Neither the file nor the kernels beside it say which level was evaluated.", "level")
+    if precision := around.text("precision", partial(_configured, folder, "precision")):
         if options.precision not in (None, precision):
             raise option_error("precision", f"{shown(precision)}, as in {_CONFIG}", options.precision or "")
         options = replace(options, precision=precision)
-    name = folder.name if folder and folder.parent.name == "runs" else f"run-{file.digest[7:19]}"
-    yield from Evaluations(recorder, options, name, partial(_sample, problems, folder, level)).outcomes(file)
+    name = around.text("name", lambda: folder.name if folder and folder.parent.name == "runs" else None)
+    sample = partial(_sample, problems, around, folder, level or options.level or "")
+    yield from Evaluations(recorder, options, name or f"run-{file.digest[7:19]}", sample).outcomes(file)
 
 
-def _level(folder: Path | None, options: ImportOptions) -> str:
+def _level(folder: Path | None) -> str | None:
     levels = {kernel[1] for path in (folder.iterdir() if folder else ()) if (kernel := _KERNEL.fullmatch(path.name))}
     if not levels and (level := _configured(folder, "level")) and level.isdecimal():
         return level
-    if len(levels) == 1:
-        return levels.pop()
-    options.require("Neither the file nor the kernels beside it say which level was evaluated.", "level")
-    return options.level or ""
+    return levels.pop() if len(levels) == 1 else None
 
 
 def _configured(folder: Path | None, key: str) -> str | None:
@@ -89,10 +93,14 @@ def _configured(folder: Path | None, key: str) -> str | None:
     return found[1].lower() if found and found[1] != "null" else None
 
 
-def _sample(problems: checkout.Problems, folder: Path | None, level: str, number: str, sample_id: int) -> Sample:
-    path = problems.numbered(level, number)
-    kernel = folder / f"level_{level}_problem_{number}_sample_{sample_id}_kernel.py" if folder else None
-    return Sample(path, problems.at(path), UpstreamFile.from_path(kernel) if kernel and kernel.is_file() else None)
+def _sample(
+    problems: checkout.Problems, around: Surroundings, folder: Path | None, level: str, number: str, sample_id: int
+) -> Sample:
+    path, name = problems.numbered(level, number), f"level_{level}_problem_{number}_sample_{sample_id}_kernel.py"
+    kernels = around.files(
+        name, lambda: [UpstreamFile.from_path(folder / name)] if folder and (folder / name).is_file() else []
+    )
+    return Sample(path, problems.at(path), kernels[0] if kernels else None)
 
 
 def _again(file: UpstreamFile, origin: Origin, companions: Sequence[UpstreamFile], options: ImportOptions) -> Outcomes:

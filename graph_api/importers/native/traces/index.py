@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Literal, TypeVar
 
 from graph_api.errors import ExpectedError
@@ -67,16 +67,16 @@ class Index:
     def __init__(self) -> None:
         self._definitions: dict[str, list[tuple[UpstreamFile, Definition]]] = defaultdict(list)
         self._solutions: dict[tuple[str, str], list[tuple[UpstreamFile, Solution]]] = defaultdict(list)
-        self._definitions_in: dict[Path, list[Definition]] = defaultdict(list)
-        self._entries_in: dict[Path, dict[str | None, tuple[Record, Entry]]] = defaultdict(dict)
+        self._definitions_in: dict[PurePath, list[Definition]] = defaultdict(list)
+        self._entries_in: dict[PurePath, dict[str | None, tuple[Record, Entry]]] = defaultdict(dict)
         self._broken_solution: str | None = None
-        self._seen: set[Path] = set()
+        self._seen: set[PurePath] = set()
         self._chosen: dict[tuple[UpstreamFile, object], int] = {}
 
     def add(self, file: UpstreamFile, kind: Kind | None) -> None:
         if file.path:
-            self._seen.add(_location(file))
-        folder = _location(file).parent
+            self._seen.add(file.location)
+        folder = file.location.parent
         try:
             if kind == "definition":
                 definition = definition_in(file)
@@ -93,11 +93,16 @@ class Index:
 
     def look_around(self, file: UpstreamFile) -> None:
         """A file that is named alone still belongs to its trace set, or to its problem's folder."""
-        for path, name in self._neighbours(_location(file)) if file.path else ():
+        for neighbour in file.surroundings.files("neighbours", lambda: list(self._unseen_around(file))):
+            self.add(neighbour, kind_of(neighbour))
+
+    def _unseen_around(self, file: UpstreamFile) -> Iterator[UpstreamFile]:
+        for path, name in self._neighbours(Path(file.location)) if file.path else ():
             with suppress(OSError):
                 if path not in self._seen and path.is_file():
-                    neighbour = UpstreamFile.from_path(path, name)
-                    self.add(neighbour, kind_of(neighbour))
+                    self._seen.add(path)
+                    if kind_of(neighbour := UpstreamFile.from_path(path, name)):
+                        yield neighbour
 
     def _neighbours(self, path: Path) -> Iterator[tuple[Path, str]]:
         if path.parent in self._seen:
@@ -119,7 +124,7 @@ class Index:
         raise ExpectedError("DEFINITION_MISSING", message, ["definition"])
 
     def definition_beside(self, file: UpstreamFile) -> Definition:
-        found = self._definitions_in[_location(file).parent]
+        found = self._definitions_in[file.location.parent]
         if len(found) != 1:
             message = f"Expected one valid definition in the folder of these workloads, found {len(found)}."
             raise ExpectedError("DEFINITION_MISSING", message)
@@ -133,11 +138,11 @@ class Index:
         return found
 
     def listed(self, definition: Definition, uuid: str | None) -> tuple[Record, Entry] | None:
-        return self._entries_in[_location(definition.record.file).parent].get(uuid) if uuid else None
+        return self._entries_in[definition.record.file.location.parent].get(uuid) if uuid else None
 
     def _nearest(self, found: Sequence[tuple[UpstreamFile, T]], name: object, asking: UpstreamFile) -> T | None:
         if len(found) > 1 and (asking, name) not in self._chosen:
-            nearness = [_shared_depth(_location(file), _location(asking)) for file, _ in found]
+            nearness = [_shared_depth(file.location, asking.location) for file, _ in found]
             most = max(nearness)
             nearest = [file for (file, _), near in zip(found, nearness, strict=True) if near == most]
             if other := next((file for file in nearest if file.digest != nearest[0].digest), None):
@@ -149,13 +154,9 @@ class Index:
         return found[self._chosen.get((asking, name), 0)][1] if found else None
 
 
-def _shared_depth(one: Path, other: Path) -> int:
+def _shared_depth(one: PurePath, other: PurePath) -> int:
     return next((len(folder.parts) for folder in one.parents if other.is_relative_to(folder)), 0)
 
 
 def _is_set(folder: Path) -> bool:
     return os.path.isdir(folder / "definitions")  # noqa: PTH112 (Path.is_dir can raise)
-
-
-def _location(file: UpstreamFile) -> Path:
-    return Path(os.path.normpath(file.path.absolute())) if file.path else Path(file.name)

@@ -10,7 +10,6 @@ from itertools import count
 
 import psutil
 import pytest
-from neo4j import GraphDatabase
 
 from graph_api.errors import ExpectedError
 from graph_api.settings import Settings
@@ -18,6 +17,7 @@ from graph_api.store.db.address import builtin_pid
 from graph_api.store.db.database import refuse_old_server
 from tests.faults.traffic import acknowledged, all_runs, audited_size, publish
 from tests.support.commands import graph_api
+from tests.support.cypher import run_cypher
 from tests.support.records import PARENTS, facts, run
 from tests.support.serving import code_of, serving
 from tests.support.waiting import eventually, suspended
@@ -42,8 +42,7 @@ def test_a_command_says_that_neo4j_is_down(tmp_path, scheme, arguments):
 def test_a_password_that_must_be_changed_first_gets_one_plain_line(scratch_server, tmp_path):
     address, _ = scratch_server
     login = {"neo4j_uri": address.uri, "neo4j_user": "newcomer", "neo4j_password": "synthetic-password"}
-    with GraphDatabase.driver(address.uri, auth=(address.user, address.password)) as driver:
-        driver.execute_query("CREATE OR REPLACE USER newcomer SET PASSWORD 'synthetic-password' CHANGE REQUIRED")
+    run_cypher(address, "CREATE OR REPLACE USER newcomer SET PASSWORD 'synthetic-password' CHANGE REQUIRED")
     result = graph_api(None, "token", "list", data_dir=tmp_path, **login)
     [line] = result.stderr.splitlines()
     assert result.returncode == 1 and "password changed first" in line

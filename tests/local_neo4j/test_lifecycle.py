@@ -8,7 +8,6 @@ from contextlib import ExitStack, suppress
 
 import psutil
 import pytest
-from neo4j import GraphDatabase
 from neo4j.exceptions import AuthError, DriverError, Neo4jError
 
 from graph_api.errors import ExpectedError
@@ -17,6 +16,7 @@ from graph_api.local_neo4j.installing import ensure_jars
 from graph_api.local_neo4j.locks import is_locked
 from graph_api.settings import Settings
 from graph_api.store.db.address import BoltAddress, bolt_address, builtin_pid
+from tests.support.cypher import run_cypher
 from tests.support.waiting import eventually, has_ended
 
 HOLDER = """
@@ -32,14 +32,6 @@ with bolt_address(Settings(data_dir=sys.argv[1], neo4j_uri=None)) as address:
 
 def settings_for(data_dir, **others):
     return Settings(data_dir=data_dir, neo4j_uri=None, **others)
-
-
-def run_cypher(address, statement):
-    with (
-        GraphDatabase.driver(address.uri, auth=(address.user, address.password)) as driver,
-        driver.session(database=address.database) as session,
-    ):
-        return session.run(statement).values()
 
 
 @pytest.fixture(scope="module")

@@ -12,8 +12,4 @@ CALL () {
   RETURN collect(node) AS stored
 }
 WITH created + stored AS nodes
-UNWIND $edges AS alike
-UNWIND alike[1] AS row
-WITH alike[0] AS type, nodes[row[0]] AS start, nodes[row[1]] AS end, row[2] AS properties
-CREATE (start)-[edge:$(type)]->(end)
-SET edge += coalesce(properties, {})
+{{edges}}

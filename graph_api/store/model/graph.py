@@ -175,6 +175,11 @@ REPORT_RESOLVER = Link(
     clause="OPTIONAL MATCH (parent)-[:RESOLVED_BY]->(node) WHERE parent.resolvedAt < at",
 )
 
+RELATIONSHIP_TYPES = sorted(
+    {link.type for link in list(globals().values()) if isinstance(link, Link)}
+    | {"CORRECTS", "FOUND_IN", "HAS_ARTIFACT", "MOVES"}  # these can lead to several nodes, or to several kinds
+)
+
 # The relationships that lead back from a node to the runs that rest on it.
 STEPS_TO_RUNS = {
     IMPLEMENTATION: ("OF",),

@@ -1,6 +1,5 @@
 """The graph in Neo4j, as one transaction reads and writes it."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -12,6 +11,9 @@ from graph_api.store.model.projection import Edge
 from graph_api.store.write.nodes import Node, Nodes, present
 
 _KEY_OF = {label: kind.key for label, kind in graph.KINDS.items()}
+_SAVE_EDGES = "\n".join(
+    statement("writes/save_edges", type=type_, place=str(place)) for place, type_ in enumerate(graph.RELATIONSHIP_TYPES)
+)
 
 
 class Neo4jStorage:
@@ -52,14 +54,14 @@ class Neo4jStorage:
         stored = {node: changed for node, changed in changes if node.id is not None}
         stored = {end: {} for _, _, end in nodes.links if end.id is not None} | stored
         numbers = {node: number for number, node in enumerate([*created, *stored])}
-        edges = defaultdict(list)
+        edges: dict[str, list[Any]] = {type_: [] for type_ in graph.RELATIONSHIP_TYPES}
         for start, edge, end in nodes.links:
             edges[edge.type].append([numbers[start], numbers[end], edge.properties])
         await self._transaction.rows(
-            statement("writes/save"),
+            statement("writes/save", edges=_SAVE_EDGES),
             created=[[node.kind.label, present(node.properties)] for node in created],
             stored=[[node.id, changed] for node, changed in stored.items()],
-            edges=list(map(list, edges.items())),
+            edges=list(edges.values()),
         )
 
     async def _nodes(self, kind: Kind, index: str, conditions: str, **parameters: Any) -> list[Node]:

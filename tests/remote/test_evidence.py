@@ -2,12 +2,15 @@
 
 import json
 from dataclasses import replace
+from itertools import chain
 
 import zstandard
 
 from graph_api.importers.files import UpstreamFile
+from graph_api.policy.roles import Caller, Role
 from graph_api.services.log_key import log_origin, verifier_key
 from tests.auditing.history import write_history
+from tests.importers import samples
 from tests.importers.reading_support import RUN_PAGES
 from tests.support import records as make
 from tests.support.serving import code_of
@@ -99,3 +102,24 @@ async def test_a_citation_gives_the_pinned_line_whichever_origin_came_first(api)
         await api.write(snapshot, replace(fact, origin=replace(fact.origin, url=url)))
     [cited] = (await api.data("{ runs { nodes { citation(format: CSL_JSON) } } }"))["runs"]["nodes"]
     assert json.loads(cited["citation"])[0]["URL"] == line
+
+
+async def test_code_and_logs_are_read_by_those_who_may_read_their_files(api, cli, tmp_path):
+    query = """{ runs { nodes { artifacts { text } implementation { sourceCode { text } }
+                                workload { operation { reference { text } } } } } }"""
+    trace = samples.trace(log="Synthetic log\n", correctness={"max_absolute_error": float("nan")})
+    samples.write(tmp_path / "set", samples.FLASHINFER | {"traces/scale.jsonl": [trace]})
+    problem = {"KernelBench/level1/1_Masked_sum.py": samples.PROBLEM.replace("\n", "\r\n")}
+    samples.write(tmp_path / "bench", problem | {samples.TIMINGS: {"level1": {"1_Masked_sum.py": samples.STATISTICS}}})
+
+    async def texts(caller=None):
+        runs = (await api.data(query, caller=caller))["runs"]["nodes"]
+        parts = [(run["implementation"]["sourceCode"], run["workload"]["operation"]["reference"]) for run in runs]
+        return {each["text"] for each in chain(*parts, *(run["artifacts"] for run in runs))}
+
+    held = {"Synthetic log\n", "// binding", "raise SystemExit", samples.PROBLEM}
+    await cli("import", tmp_path, "--observed-at", samples.WHEN)
+    assert await texts() == await texts(Caller("someone", Role.PUBLISHER)) == {None}
+    assert await texts(Caller("someone", Role.MAINTAINER)) == held
+    await cli("import", tmp_path, "--observed-at", samples.WHEN, "--public")
+    assert await texts() == held

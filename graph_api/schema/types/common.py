@@ -83,13 +83,6 @@ class Manifested:
     metadata: Metadata | None = from_manifest(_metadata, "Names, authors and links.")
 
 
-@strawberry.type(description="A file that a manifest refers to by digest. Its content is not held here.")
-class Artifact:
-    digest: Digest = part("The SHA-256 of its content.")
-    uri: str | None = part("Where the manifest says that it is.")
-    role: str = part("`logs`, `raw_samples`, `source` or `reference`.")
-
-
 @strawberry.type(description="A named dimension and its size.")
 class Axis:
     name: str = part("Its name.")

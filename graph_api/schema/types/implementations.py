@@ -9,7 +9,8 @@ from graph_api.schema.connections import linked_back
 from graph_api.schema.fields import derived, from_manifest, from_spec, link, stored
 from graph_api.schema.scalars import JSON, Digest
 from graph_api.schema.types import names
-from graph_api.schema.types.common import Artifact, Manifested, Node
+from graph_api.schema.types.artifacts import Artifact, artifact_field
+from graph_api.schema.types.common import Manifested, Node
 from graph_api.schema.types.operations import Operation
 from graph_api.schema.types.run_lists import runs_of
 from graph_api.store.model import graph
@@ -33,8 +34,8 @@ class Project(Node):
     runs: names.RunConnection = runs_of(graph.PROJECT, "The runs of its implementations.")
 
 
-def _source_code(source: dict[str, Any]) -> dict[str, Any]:
-    return {"digest": source["contentDigest"], "role": "source"}
+def _source_code(spec: dict[str, Any]) -> list[dict[str, Any]]:
+    return [{"digest": spec["source"]["contentDigest"], "role": "source"}] if "source" in spec else []
 
 
 @strawberry.type(description="One revision of the code for an operation. A null field was not published.")
@@ -54,7 +55,7 @@ class Implementation(Node, Manifested):
     symbol: str | None = from_spec("callable.symbol", "Its entry point.")
     interface: str | None = from_spec("callable.interface", "How it is called.")
     file_name: str | None = from_spec("source.fileName", "The name of its source file.")
-    source_code: Artifact | None = from_spec("source", "Its source file.", _source_code)
+    source_code: Artifact | None = artifact_field(_source_code, "Its source file.")
     architectures: list[str] | None = from_spec("support.hardwareArchitectures", "The GPU architectures it supports.")
     dtypes: list[str] | None = from_spec("support.dtypes", "The element types it supports.")
     runs: names.RunConnection = runs_of(graph.IMPLEMENTATION, "Its runs.")

@@ -17,9 +17,10 @@ from graph_api.schema.fields import argument, batch, from_manifest, from_spec, l
 from graph_api.schema.loading import want_selected
 from graph_api.schema.scalars import DateTime, Long, finite
 from graph_api.schema.types import names
+from graph_api.schema.types.artifacts import Artifact, artifact_field
 from graph_api.schema.types.attestations import RunAttestations
 from graph_api.schema.types.citations import CitationFormat, citations_of
-from graph_api.schema.types.common import Artifact, Manifested, Node
+from graph_api.schema.types.common import Manifested, Node
 from graph_api.schema.types.corrections import Correction, CorrectionConnection
 from graph_api.schema.types.environments import Environment
 from graph_api.schema.types.findings import RunFindings
@@ -89,8 +90,8 @@ def _staleness(runs: Sequence[Record], step: Step, context: Context) -> Values:
     return [is_stale(datetime.fromisoformat(run["observedAt"]), context.now) for run in runs]
 
 
-def _artifacts(manifest: dict[str, Any]) -> list[dict[str, str]]:
-    return [{"role": role, **artifact} for role, artifact in artifacts_of_run(manifest["spec"])]
+def _artifacts(spec: dict[str, Any]) -> list[dict[str, str]]:
+    return [{"role": role, **artifact} for role, artifact in artifacts_of_run(spec)]
 
 
 @strawberry.type(description="One benchmark execution, as its source reported it.")
@@ -112,7 +113,7 @@ class Run(RunProofs, RunFindings, RunAttestations, Node, Manifested):
     )
     source_native: SourceNative | None = from_spec("sourceNative", "The source's own names and numbers for it.")
     baseline: Baseline | None = from_spec("sourceNative.metrics", "How it did against the reference code.", baseline_of)
-    artifacts: list[Artifact] = from_manifest(_artifacts, "Its logs and raw samples.", length=2)
+    artifacts: list[Artifact] = artifact_field(_artifacts, "Its logs and raw samples.", many=True)
 
     implementation: Implementation = link(graph.RUN_IMPLEMENTATION, "The code that ran.")
     workload: Workload = link(graph.RUN_WORKLOAD, "What it ran on.")

@@ -73,12 +73,12 @@ class Snapshot(Node):
     runs: names.RunConnection = runs_of(graph.SNAPSHOT, "The runs that were read from it.")
 
 
-def _want_excerpt(shape: Shape, step: Step) -> None:
+def want_excerpt(shape: Shape, step: Step) -> None:
     shape.properties.update(("span", "private"))
     shape.linked(graph.ORIGIN_SNAPSHOT).properties.update(("digest", "compression", *ACCESS_PROPERTIES))
 
 
-async def _excerpts(origins: Sequence[Record], step: Step, context: Context) -> Values:
+async def excerpts_of(origins: Sequence[Record], step: Step, context: Context) -> Values:
     def place(origin: Record) -> tuple[str, bool, Sequence[int]] | None:
         snapshot = origin[graph.ORIGIN_SNAPSHOT]
         shown = origin["span"] and may_read(context.caller, snapshot) and (context.caller or not origin["private"])
@@ -113,9 +113,9 @@ class Origin:
         "restated", "The metadata that this file gives the run, if the run was held already."
     )
     excerpt: str | None = batch(
-        _excerpts,
+        excerpts_of,
         "The record exactly as the file has it. Null for a caller who may not read the snapshot.",
-        want=_want_excerpt,
+        want=want_excerpt,
         cost=100,
     )
     log_index: Long = stored("at", "The position in the log of the fact that brought it.")

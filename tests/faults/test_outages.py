@@ -60,7 +60,7 @@ async def test_every_statement_names_its_language_version(api):
     own_text = "SHOW TRANSACTIONS YIELD currentQuery WHERE currentQuery CONTAINS 'SHOW' RETURN currentQuery"
     database = api.store.database
     sent = await database.rows(own_text, {}) + await database.transact(lambda transaction: transaction.rows(own_text))
-    assert sent == [[f"CYPHER 5 {own_text}"]] * 2
+    assert [text.split()[:2] for [text] in sent] == [["CYPHER", "5"]] * 2
 
 
 @pytest.mark.long

@@ -34,6 +34,11 @@ MATCH (run)-[:ON]->(workload)
 OPTIONAL MATCH (run)-[:IN]->()-[:ON_GPU]->(gpu)
 RETURN run.digest, run.observedAt, workload.digest, gpu.model
 """
+_OPERATION_NAMES = """
+MATCH (node:Operation) UNWIND node.called AS name
+WITH name, count(*) AS operations WHERE operations = 1 RETURN name LIMIT 5000
+"""
+_KERNELS = "MATCH (node:Implementation) WHERE node.kernel IS NOT NULL RETURN node.kernel LIMIT 5000"
 _EXTERNAL_IDS = """
 MATCH (run:Run)-[origin:READ_FROM]->() WHERE run.digest IN $runs AND origin.externalId IS NOT NULL
 RETURN origin.externalId
@@ -59,6 +64,9 @@ def survey(neo4j: Neo4j, giant_workloads: dict[str, str] | None = None) -> dict[
     _add_runs(neo4j, keys, giants)
     titles = neo4j.cypher("MATCH (node:Implementation) WHERE node.title IS NOT NULL RETURN node.title LIMIT 5000")
     keys["words"] = [" ".join(title.split()[:2]) for [title] in titles] + keys["family"]
+    keys["operationName"] = [name for [name] in neo4j.cypher(_OPERATION_NAMES)]
+    keys["operationAndGpu"] = [f"{name} {PAGE_GPU}" for name in keys["operationName"]]
+    keys["kernel"] = [name for [name] in neo4j.cypher(_KERNELS)]
     keys["externalId"] = [
         found for [found] in neo4j.cypher(_EXTERNAL_IDS, runs=keys["run"][:: max(1, len(keys["run"]) // 2000)])
     ]

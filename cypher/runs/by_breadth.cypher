@@ -1,6 +1,6 @@
 // Few runs are quicker to reach and sort. Many are quicker to meet while walking an index in order, which the planner
 // does only inside a subquery of its own.
-WITH *, {{breadth}} > 2000 AS wide
+WITH *, {{wide}} AS wide
 CALL (*) {
   UNWIND CASE WHEN wide THEN [] ELSE [0] END AS gate
   {{reached}}

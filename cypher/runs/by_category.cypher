@@ -1,3 +1,2 @@
-{{runs}}
-WITH {{category}} AS id, count(*) AS runs
-MATCH (category:Category {id: id})
+{{counted}}
+MATCH (category:Category {id: value})

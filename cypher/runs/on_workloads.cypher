@@ -1,5 +1,6 @@
 // plan: sorts one page from each workload
 {{workloads}}
+WITH * WHERE {{chosen}}
 CALL (*) {
   MATCH (node:Run)
   USING INDEX node:Run(workloadAt, order, at)

@@ -40,6 +40,8 @@ _BRAND = re.compile(rf"(?:({'|'.join(_VENDORS)})(?:\(R\))?[ -])*", re.IGNORECASE
 _LONGEST_FIRST = sorted((model.replace(" ", " ?") for model, *_ in _MODELS.values()), key=len, reverse=True)
 _KNOWN = re.compile(rf"({'|'.join(_LONGEST_FIRST)})(?:[ -]+(.*))?", re.IGNORECASE | re.ASCII)
 _MIXED_CASE = {"PCIE": "PCIe", "HBM2E": "HBM2e", "HBM3E": "HBM3e", "LAPTOP": "Laptop", "GENERATION": "Generation"}
+# Drivers name these SXM boards by their memory.
+_SXM5 = {("H100", "80GB HBM3")}
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +61,20 @@ def gpu_of(hardware: Mapping[str, Any]) -> GpuName:
 def gpu_named(text: str) -> GpuName:
     """The GPU that a driver or a person calls `text`. The vendor is "unknown" if the text does not give it away."""
     return _gpu(text, "", "unknown", "unknown")
+
+
+def is_model(word: str) -> bool:
+    return word.upper() in _MODELS
+
+
+def variant_words(gpu: GpuName) -> list[str]:
+    return re.findall(r"[^\W_]+", (gpu.variant or "").casefold())
+
+
+def traits_of(gpu: GpuName) -> list[str]:
+    """A name means this GPU if it has its model, and each word of its variant is one of these."""
+    words = variant_words(gpu) + ["sxm5"] * ((gpu.model, gpu.variant) in _SXM5)
+    return sorted({*words, *("sxm" for word in words if word.startswith("sxm"))})
 
 
 @lru_cache(maxsize=1024)

@@ -105,7 +105,12 @@ def _strict(ordered: Sequence[Member]) -> Iterator[list[Member]]:
 
 def gap(score: float, best: float) -> float:
     """How much longer a run takes than the best, as a fraction. For a rate, that is to do the same work."""
-    return (score / best if best > 0 else best / score) - 1
+    return ratio(best, score) - 1
+
+
+def ratio(candidate: float, baseline: float) -> float:
+    """Of two scores. Above 1 the candidate is better, for times and rates alike."""
+    return baseline / candidate if candidate > 0 else candidate / baseline
 
 
 def record_history(members: Iterable[Member]) -> list[Member]:

@@ -14,7 +14,11 @@ def words_of(text: str) -> list[str]:
     return [word for word in _SEPARATORS.split(plain.strip().removesuffix(".py")) if word]
 
 
+def name_key(name: str) -> str:
+    return "".join(words_of(name))
+
+
 def search_names(*names: str | None) -> str:
     """Each name as one word with a space after it, the main one first."""
-    joined = dict.fromkeys("".join(words_of(name)) for name in names if name)
+    joined = dict.fromkeys(name_key(name) for name in names if name)
     return "".join([f"{name} " for name in joined if name])[:MOST_KEPT]

@@ -78,6 +78,7 @@ def keyset_connection(
     *,
     needs: Sequence[str] = (),
     arguments: Sequence[Any] = (),
+    **price: Any,
 ) -> Any:
     """A page that the parent's statement brings. `seek` also gets how many nodes to read; `needs` serves `totals`."""
 
@@ -99,6 +100,7 @@ def keyset_connection(
         resolve=resolve,
         needs=needs,
         arguments=[*arguments, *PAGE_ARGUMENTS],
+        **price,
     )
 
 
@@ -112,7 +114,7 @@ def all_of(kind: Kind, description: str) -> Any:
     return keyset_connection(kind, kind.label.lower(), seek, totals, f"{description} In order of arrival.")
 
 
-def linked_back(link: Link, description: str) -> Any:
+def linked_back(link: Link, description: str, **price: Any) -> Any:
     order = link.start.label.lower()
 
     async def totals(parents: Sequence[Record], given: Arguments, context: Context) -> list[int]:
@@ -124,7 +126,7 @@ def linked_back(link: Link, description: str) -> Any:
         return lists.linked_back(link, number_after(given, order), limit)
 
     description = f"{description} In order of arrival."
-    return keyset_connection(link.start, order, seek, totals, description, needs=[link.end.key])
+    return keyset_connection(link.start, order, seek, totals, description, needs=[link.end.key], **price)
 
 
 def in_log_order(parent: Kind, kind: Kind, whole: Seek, description: str) -> Any:

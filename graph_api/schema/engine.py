@@ -19,7 +19,7 @@ from graph_api.schema.execution.documents import Document
 from graph_api.schema.execution.errors import errors_of_fields, errors_of_request
 from graph_api.schema.execution.executor import Failure, execute
 from graph_api.schema.execution.plan import Plan, Step
-from graph_api.schema.execution.pricing import price
+from graph_api.schema.execution.pricing import VALUES_PER_COST, price
 from graph_api.schema.fields import resolver_of
 from graph_api.schema.loading import fetch_root
 from graph_api.schema.positions import position_of
@@ -31,7 +31,6 @@ from graph_api.turns import Turns
 
 _DOCUMENT_BYTES = 64 * 2**20  # for the operations whose plans are kept
 _ENTRY_BYTES = 900  # what Python spends on a cached answer beside its key and body
-_VALUES_PER_COST = 4  # the price can only guess the length of a list that is not paged
 # Refusals that must not wait for the database, or tell a stranger anything about it.
 _WITHOUT_POSITION = {"DATABASE_UNAVAILABLE", "DEADLINE_EXCEEDED", "OVERLOADED", "HOST_NOT_ALLOWED"}
 
@@ -115,7 +114,7 @@ class Engine:
             self._documents[request.query, request.operation_name] = document
         if request.read_only and document.kind is OperationType.MUTATION:
             raise ExpectedError("METHOD_NOT_ALLOWED", "Send mutations by POST.")
-        budget = Budget(self.settings.max_answer_mb * 2**20, self.settings.max_cost * _VALUES_PER_COST)
+        budget = Budget(self.settings.max_answer_mb * 2**20, self.settings.max_cost * VALUES_PER_COST)
         context = Context(document.variables(dict(request.variables or ())), budget)
         context.store, context.caller = self.store, request.caller
         planned_steps = document.planned_steps

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import orjson
@@ -140,12 +141,19 @@ def listing(
     return field(description, Resolver(resolve, want=want, seek=seek, **price), arguments)
 
 
-def found_by_ref(kind: Kind, description: str, ref: str = "A digest, or its first 8 or more hex digits.") -> Any:
+def found_by_ref(
+    kind: Kind,
+    description: str,
+    ref: str = "A digest, or its first 8 or more hex digits.",
+    seek: Callable[[str], Seek] | None = None,
+) -> Any:
+    find = seek or partial(by_ref, kind)
+
     def resolve(roots: Sequence[Record], step: Step, context: Context) -> Values:
         return [only_match(matches, context.arguments(step)["ref"]) for matches in listed(roots, step, context)]
 
     arguments = [argument("ref", str, ref)]
-    return listing(kind, lambda given: by_ref(kind, given["ref"]), description, resolve=resolve, arguments=arguments)
+    return listing(kind, lambda given: find(given["ref"]), description, resolve=resolve, arguments=arguments)
 
 
 def found_by(kind: Kind, key: StrawberryArgument, seek: Callable[[Arguments], Seek], description: str) -> Any:

@@ -9,25 +9,13 @@ from typing import Any
 from graph_api.errors import ExpectedError
 from graph_api.manifests.canonical import MAX_SAFE_INTEGER, digest_of
 from graph_api.manifests.validation import shown
+from graph_api.policy.dtypes import IN_MANIFESTS
 from graph_api.policy.gpu import gpu_named
 
 NANOSECONDS = {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9}
 UNSPECIFIED = "unspecified"
 SEMANTICS = {"mutation": "none", "determinism": UNSPECIFIED}
 
-_DTYPES = {
-    "bfloat16": "bf16",
-    "float16": "fp16",
-    "half": "fp16",
-    "float32": "fp32",
-    "float": "fp32",
-    "float64": "fp64",
-    "double": "fp64",
-    "float8_e4m3fn": "fp8_e4m3",
-    "float8_e4m3": "fp8_e4m3",
-    "float8_e5m2": "fp8_e5m2",
-    "float4_e2m1": "fp4_e2m1",
-}
 _SOFTWARE_FIELDS = {"driver": "driver", "compiler": "compiler", "os": "operatingSystem"}
 
 
@@ -49,7 +37,7 @@ def short_digest(value: object) -> str:
 
 
 def dtype_of(name: str) -> str:
-    return _DTYPES.get(token(name)) or token(name)
+    return IN_MANIFESTS.get(token(name)) or token(name)
 
 
 def artifact(digest: str) -> dict[str, str]:

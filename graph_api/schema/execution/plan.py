@@ -47,6 +47,7 @@ class Resolver:
     cost: int = 1  # for each object
     length: int = 1  # how many objects to expect below each one, where no `first` says
     paged: bool = False  # it gives as many objects as the `first` of the field above
+    sparse: bool = False  # its pages are seldom full
     clock: bool = False  # it depends on `Context.now`
 
 

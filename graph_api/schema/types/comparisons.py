@@ -8,13 +8,16 @@ import strawberry
 
 from graph_api.errors import ExpectedError
 from graph_api.policy.comparison import differences
+from graph_api.policy.measurement import direction
+from graph_api.policy.ranking import ratio
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
 from graph_api.schema.fields import batch, manifest_of, part
 from graph_api.schema.loading import load
-from graph_api.schema.scalars import JSON
+from graph_api.schema.scalars import JSON, finite
 from graph_api.schema.types import names
 from graph_api.store.model import graph
+from graph_api.store.model.summary import score_of
 from graph_api.store.read.refs import by_ref, only_match
 from graph_api.store.read.shapes import Record, Shape
 
@@ -24,7 +27,7 @@ _SETTING = {"workload": graph.RUN_WORKLOAD, "protocol": graph.RUN_PROTOCOL, "env
 _PRIMARY = ("metric", "statistic", "unit")
 _COMPARED = Shape(
     graph.RUN,
-    {"digest", "group", *_PRIMARY},
+    {"digest", "group", "value", *_PRIMARY},
     links={link: Shape(link.end, {"digest", "manifest"}) for link in _SETTING.values()},
 )
 
@@ -45,6 +48,10 @@ class Comparison:
     comparable: bool = part("Whether they are all in one comparison group.")
     runs: list[names.Run] = batch(_runs, "The runs, in the order given.", length=MOST_COMPARED)
     differences: list[Difference] = part("What keeps them apart; empty if they are comparable.")
+    ratios: list[float | None] = part(
+        "Each run against the first: above 1 it is better. Null where workload, metric or unit differ, or a value "
+        "cannot be ranked. A ratio of runs that are not `comparable` is indicative only."
+    )
 
 
 async def compare(roots: Sequence[Record], step: Step, context: Context) -> Values:
@@ -62,9 +69,17 @@ async def compare(roots: Sequence[Record], step: Step, context: Context) -> Valu
         {
             "comparable": len({run["group"] for run in runs}) == 1,
             "digests": [run["digest"] for run in runs],
+            "ratios": [_ratio(run, runs[0]) for run in runs],
             "differences": [{"path": path, "values": values} for path, values in differences(_sides(runs))],
         }
     ]
+
+
+def _ratio(run: Record, first: Record) -> float | None:
+    alike = {(each[graph.RUN_WORKLOAD]["digest"], each["metric"], each["unit"]) for each in (run, first)}
+    if len(alike) > 1 or not direction(run["unit"] or "") or min(run["value"], first["value"]) <= 0:
+        return None
+    return finite(ratio(score_of(run["value"], run["unit"]), score_of(first["value"], first["unit"])))
 
 
 def _sides(runs: Sequence[Record]) -> list[dict[str, Any]]:

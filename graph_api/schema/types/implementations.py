@@ -1,12 +1,16 @@
 """Implementations, and the projects that they belong to."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import strawberry
 
 from graph_api.policy.names import implementation_name
-from graph_api.schema.connections import linked_back
-from graph_api.schema.fields import derived, from_manifest, from_spec, link, stored
+from graph_api.schema.connections import PAGE_ARGUMENTS, linked_back, page_at, window
+from graph_api.schema.execution.context import Context
+from graph_api.schema.execution.plan import Step, Values
+from graph_api.schema.fields import batch, derived, from_manifest, from_spec, link, stored
+from graph_api.schema.loading import load
 from graph_api.schema.scalars import JSON, Digest
 from graph_api.schema.types import names
 from graph_api.schema.types.artifacts import Artifact, artifact_field
@@ -14,6 +18,8 @@ from graph_api.schema.types.common import Manifested, Node
 from graph_api.schema.types.operations import Operation
 from graph_api.schema.types.run_lists import runs_of
 from graph_api.store.model import graph
+from graph_api.store.read.history import revisions_of
+from graph_api.store.read.shapes import Record
 
 
 @strawberry.type(description="A library, vendor or person that publishes implementations.")
@@ -38,6 +44,15 @@ def _source_code(spec: dict[str, Any]) -> list[dict[str, Any]]:
     return [{"digest": spec["source"]["contentDigest"], "role": "source"}] if "source" in spec else []
 
 
+async def _revisions(implementations: Sequence[Record], step: Step, context: Context) -> Values:
+    shown, digests = window(context.arguments(step), "revision"), [each["digest"] for each in implementations]
+    found = await revisions_of(context.view, digests, shown)
+    nodes = await load(step, context, graph.IMPLEMENTATION, [key for page, _ in found.values() for key in page])
+    return [
+        page_at([nodes[key] for key in found[each][0]], found[each][1], shown, "revision", context) for each in digests
+    ]
+
+
 @strawberry.type(description="One revision of the code for an operation. A null field was not published.")
 class Implementation(Node, Manifested):
     name: str | None = from_manifest(
@@ -59,3 +74,11 @@ class Implementation(Node, Manifested):
     architectures: list[str] | None = from_spec("support.hardwareArchitectures", "The GPU architectures it supports.")
     dtypes: list[str] | None = from_spec("support.dtypes", "The element types it supports.")
     runs: names.RunConnection = runs_of(graph.IMPLEMENTATION, "Its runs.")
+    revisions: names.ImplementationConnection = batch(
+        _revisions,
+        "The same kernel's revisions, itself included, in the order in which they were first observed. Those without "
+        "a run come last.",
+        needs=["digest"],
+        arguments=PAGE_ARGUMENTS,
+        cost=50,
+    )

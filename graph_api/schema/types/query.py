@@ -8,13 +8,14 @@ import strawberry
 from graph_api.schema.connections import all_of
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
-from graph_api.schema.fields import argument, batch, found_by, found_by_ref
+from graph_api.schema.fields import argument, batch, found_by, found_by_ref, listing
 from graph_api.schema.loading import load_nodes
 from graph_api.schema.types import names
 from graph_api.schema.types.attestations import AttestationQuery
 from graph_api.schema.types.common import Node, node_ref
 from graph_api.schema.types.comparisons import MOST_COMPARED, Comparison, compare
-from graph_api.schema.types.environments import Environment
+from graph_api.schema.types.environments import Environment, Gpu
+from graph_api.schema.types.fastest import FastestQuery
 from graph_api.schema.types.findings import FindingQuery
 from graph_api.schema.types.groups import ComparisonGroup
 from graph_api.schema.types.impact import ImpactQuery
@@ -29,6 +30,7 @@ from graph_api.schema.types.sources import Snapshot, Source
 from graph_api.schema.types.workloads import Workload
 from graph_api.store.model import graph
 from graph_api.store.model.graph import Kind
+from graph_api.store.read.refs import gpus_called, operations_called
 from graph_api.store.read.shapes import Record
 from graph_api.store.read.view import by_keys
 
@@ -43,14 +45,19 @@ def _by_slug(kind: Kind, description: str) -> Any:
 
 
 @strawberry.type(description="Every field of one operation reads at one log position. What is not held there is null.")
-class Query(LogQuery, FindingQuery, ImpactQuery, SearchQuery, AttestationQuery):
+class Query(LogQuery, FindingQuery, ImpactQuery, SearchQuery, FastestQuery, AttestationQuery):
     node: Node | None = batch(_node, "Any node, by id.", arguments=[argument("id", strawberry.ID, "Its `id`.")])
     run: Run | None = found_by_ref(
         graph.RUN, "One run.", "A digest, its first 8 or more hex digits, a KernelIndex run id or a permalink."
     )
     workload: Workload | None = found_by_ref(graph.WORKLOAD, "One workload.")
     implementation: Implementation | None = found_by_ref(graph.IMPLEMENTATION, "One implementation.")
-    operation: Operation | None = found_by_ref(graph.OPERATION, "One operation.")
+    operation: Operation | None = found_by_ref(
+        graph.OPERATION,
+        "One operation.",
+        "A digest, its first 8 or more hex digits, a name, a title or an alias.",
+        operations_called,
+    )
     protocol: Protocol | None = found_by_ref(graph.PROTOCOL, "One protocol.")
     environment: Environment | None = found_by_ref(graph.ENVIRONMENT, "One environment.")
     snapshot: Snapshot | None = found_by_ref(graph.SNAPSHOT, "One upstream file.")
@@ -59,6 +66,13 @@ class Query(LogQuery, FindingQuery, ImpactQuery, SearchQuery, AttestationQuery):
     )
     source: Source | None = _by_slug(graph.SOURCE, "One source.")
     project: Project | None = _by_slug(graph.PROJECT, "One project.")
+    gpu: list[Gpu] = listing(
+        graph.GPU,
+        lambda given: gpus_called(given["name"]),
+        "The GPUs that a name means, in order of arrival.",
+        arguments=[argument("name", str, "As `RunFilter.gpu` takes it.")],
+        length=8,
+    )
 
     runs: names.RunConnection = runs_of(None, "All runs.")
     workloads: names.WorkloadConnection = all_of(graph.WORKLOAD, "All workloads.")

@@ -8,8 +8,8 @@ import strawberry
 
 from graph_api.schema.connections import key_after, keyset_connection
 from graph_api.schema.execution.context import Context
-from graph_api.schema.fields import Arguments, argument, optional_input
-from graph_api.schema.scalars import DateTime
+from graph_api.schema.fields import Arguments, argument, optional_input, part
+from graph_api.schema.scalars import DateTime, Long
 from graph_api.store.model import graph
 from graph_api.store.model.graph import Kind
 from graph_api.store.read import run_filter
@@ -47,11 +47,40 @@ class EvidenceLevel(Enum):
     REPLICATED = described(3, "The controlled reruns of two runners passed.")
 
 
+@strawberry.input(description="A condition on one axis: the workload's own, or a constant of its operation.")
+class AxisFilter:
+    name: str = part("In any case. A workload without this axis does not pass.")
+    equals: Long | None = optional_input("Its size.")
+    min: Long | None = optional_input("Its least size, inclusive.")
+    max: Long | None = optional_input("Its greatest size, inclusive.")
+
+
 @strawberry.input(description="Conditions on runs. They combine with AND.")
 class RunFilter:
     gpu: str | None = optional_input(
-        "A model (`H100`: every variant) or a full name (`NVIDIA H100 PCIe`), in any case."
+        "A model, with or without its vendor (`H100`: every variant), and any words of a variant (`H100 SXM`)."
     )
+    gpus: list[str] | None = optional_input("Any of these GPUs, each as in `gpu`.")
+    operation: str | None = optional_input(
+        "An operation's ref, name, title or alias. A name that several operations have means all of them."
+    )
+    text: str | None = optional_input(
+        "Words as in `search`: each must name the run's operation, implementation, project, GPU or dtype."
+    )
+    workload: str | None = optional_input("A workload's ref.")
+    axes: list[AxisFilter] | None = optional_input("Conditions on the workload's axes.")
+    dtype: str | None = optional_input(
+        "A dtype of the workload, in any usual spelling: `bf16`, `bfloat16`, `torch.bfloat16`."
+    )
+    tag: str | None = optional_input("One of the operation's `tags`, such as `model:llama-3.1-8b`.")
+    implementation: str | None = optional_input("An implementation's ref.")
+    kernel: str | None = optional_input("An implementation's `name`, whatever its revision, in any case.")
+    commit: str | None = optional_input("The implementation's commit, or its first 7 or more digits.")
+    language: str | None = optional_input("What the implementation is written in, in any case.")
+    license: str | None = optional_input("The implementation's `license`, in any case.")
+    snapshot: str | None = optional_input("The ref of a snapshot that the run was read from.")
+    leading: bool | None = optional_input("True: only each group's `leader`.")
+    set_record: bool | None = optional_input("True: only the runs in their group's `recordHistory`.")
     source: str | None = optional_input("The slug of the source that reported the run.")
     external_id: str | None = optional_input("The source's own id of the run, exactly.")
     upstream_url: str | None = optional_input("The `url` of one of the run's origins, exactly.")
@@ -66,8 +95,8 @@ class RunFilter:
 FILTER = argument("filter", RunFilter | None, "Which runs to include.")
 
 
-def filter_of(given: Arguments) -> run_filter.RunFilter:
-    return run_filter.run_filter(**wanted) if (wanted := given.get("filter")) else run_filter.NO_FILTER
+def filter_of(given: Arguments, name: str = "filter") -> run_filter.RunFilter:
+    return run_filter.run_filter(name, **wanted) if (wanted := given.get(name)) else run_filter.NO_FILTER
 
 
 def runs_of(parent: Kind | None, description: str) -> Any:

@@ -10,10 +10,10 @@ import strawberry
 from graph_api.policy import ranking
 from graph_api.policy.evidence import is_stale
 from graph_api.policy.states import EVIDENCE, state_before
-from graph_api.schema.connections import in_log_order
+from graph_api.schema.connections import in_log_order, key_after, keyset_connection
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
-from graph_api.schema.fields import argument, batch, from_manifest, from_spec, link, listing, stored
+from graph_api.schema.fields import Arguments, argument, batch, from_manifest, from_spec, link, listing, stored
 from graph_api.schema.loading import want_selected
 from graph_api.schema.scalars import DateTime, Long, finite
 from graph_api.schema.types import names
@@ -43,6 +43,7 @@ from graph_api.schema.types.workloads import Workload
 from graph_api.store.model import graph
 from graph_api.store.model.records import artifacts_of_run
 from graph_api.store.read import lists
+from graph_api.store.read.history import history_lengths, history_page
 from graph_api.store.read.shapes import Record, Shape
 from graph_api.store.views import rankings
 
@@ -94,6 +95,15 @@ def _artifacts(spec: dict[str, Any]) -> list[dict[str, str]]:
     return [{"role": role, **artifact} for role, artifact in artifacts_of_run(spec)]
 
 
+async def _history_lengths(runs: Sequence[Record], given: Arguments, context: Context) -> list[int]:
+    lengths = await history_lengths(context.view, [run["digest"] for run in runs])
+    return [lengths[run["digest"]] for run in runs]
+
+
+def _artifacts(manifest: dict[str, Any]) -> list[dict[str, str]]:
+    return [{"role": role, **artifact} for role, artifact in artifacts_of_run(manifest["spec"])]
+
+
 @strawberry.type(description="One benchmark execution, as its source reported it.")
 class Run(RunProofs, RunFindings, RunAttestations, Node, Manifested):
     status: RunStatus = stored("status", "How it ended.")
@@ -131,6 +141,14 @@ class Run(RunProofs, RunFindings, RunAttestations, Node, Manifested):
         _gaps,
         "How far it is behind its group's best value: 0.25 is 25% slower, and 0 is the best. Null without a rank.",
         want=_want_rank,
+    )
+    history: names.RunConnection = keyset_connection(
+        graph.RUN,
+        "history",
+        lambda given, limit: history_page(key_after(given, "history"), limit),
+        _history_lengths,
+        "The same kernel's ranked runs in this group, oldest first: its series over commits.",
+        needs=["digest"],
     )
     exclusions: list[Exclusion] = batch(
         _exclusions, "Why it has no rank; empty if it has one.", needs=["status", "value", "unit", "states"]

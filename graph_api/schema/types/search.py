@@ -8,7 +8,7 @@ import strawberry
 
 from graph_api.errors import ExpectedError
 from graph_api.policy.refs import MOST_RUNS_NAMED
-from graph_api.schema.connections import PAGE_ARGUMENTS, connection_type, page_at, window
+from graph_api.schema.connections import PAGE_ARGUMENTS, connection_type, page_at, page_size, window
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
 from graph_api.schema.execution.pricing import MOST_ITEMS
@@ -18,9 +18,10 @@ from graph_api.schema.scalars import Digest
 from graph_api.schema.types.common import Node
 from graph_api.schema.types.run_lists import FILTER, filter_of
 from graph_api.services.tracing import runs_named
+from graph_api.store.read.filter_values import MOST_CHARACTERS
 from graph_api.store.read.shapes import Record
-from graph_api.store.views.run_counts import divided_by, runs_by_category
-from graph_api.store.views.search import MOST_CHARACTERS, search
+from graph_api.store.views.run_counts import divided_by, runs_by_category, runs_by_project
+from graph_api.store.views.search import search
 
 MOST_MATCHES = 2000  # a page reads all the matches before it
 
@@ -52,22 +53,38 @@ def _counts(name: str, description: str) -> Any:
         ordered = sorted(counts.items(), key=lambda item: (-item[1], item[0] or ""))
         return [{"value": value, "count": count} for value, count in ordered[:MOST_ITEMS]]
 
-    return derived(lambda categories: commonest_first(divided_by(name, categories)), description, length=50)
+    return derived(lambda counts: commonest_first(divided_by(name, counts["categories"])), description, length=50)
+
+
+async def _projects(counted: Sequence[Record], step: Step, context: Context) -> Values:
+    [counts] = counted
+    found = await runs_by_project(context.view, counts["filter"], page_size(context.arguments(step)))
+    return [[{"value": slug, "count": runs} for slug, runs in found]]
 
 
 @strawberry.type(
     description=f"How the runs that meet a filter divide. Each list has up to {MOST_ITEMS} values, commonest first."
 )
 class RunCounts:
-    total: int = derived(lambda categories: sum(runs for _, runs in categories), "How many runs meet the filter.")
+    total: int = derived(lambda counts: sum(runs for _, runs in counts["categories"]), "How many runs meet the filter.")
     gpus: list[Count] = _counts("model", "By GPU model.")
     sources: list[Count] = _counts("source", "By the slug of the source that reported them.")
     families: list[Count] = _counts("family", "By the family of the workload's operation.")
     languages: list[Count] = _counts("language", "By the language that the implementation is written in.")
+    dtypes: list[Count] = _counts("dtypes", "By the workload's dtypes. A run counts under each that it has.")
+    licenses: list[Count] = _counts("license", "By the implementation's licence.")
+    projects: list[Count] = batch(
+        _projects,
+        "By slug. With `leading: true`, these are the standings.",
+        arguments=[PAGE_ARGUMENTS[0]],
+        cost=200,
+        length=50,
+    )
 
 
 async def _run_counts(roots: Sequence[Record], step: Step, context: Context) -> Values:
-    return [await runs_by_category(context.view, filter_of(context.arguments(step)))]
+    wanted = filter_of(context.arguments(step))
+    return [{"filter": wanted, "categories": await runs_by_category(context.view, wanted)}]
 
 
 async def _runs_named(roots: Sequence[Record], step: Step, context: Context) -> Values:
@@ -87,7 +104,8 @@ class SearchQuery:
     )
     search: SearchConnection = batch(
         _search,
-        "Digests, run ids, external ids and upstream URLs; then names, titles and aliases, best match first.",
+        "Digests, run ids, external ids and upstream URLs; then names, titles and aliases, best match first; "
+        "then the runs that several words describe.",
         arguments=[
             argument("text", str, f"Plain text of at most {MOST_CHARACTERS:,} characters. Nothing in it is syntax."),
             *PAGE_ARGUMENTS,

@@ -80,7 +80,7 @@ class GpuResults:
     gpu: Gpu | None = batch(_gpus, "Null for environments known only by digest.")
     run_count: int = derived(lambda results: results.run_count, "How many runs there are, ranked or not.")
     groups: names.ComparisonGroupConnection = batch(
-        _groups, "Each is ranked on its own. In order of arrival.", arguments=PAGE_ARGUMENTS
+        _groups, "Each is ranked on its own. In order of arrival.", arguments=PAGE_ARGUMENTS, sparse=True
     )
 
 
@@ -104,7 +104,7 @@ class Workload(Node, Manifested):
     aggregation: Aggregation | None = from_spec("aggregation", "How a suite's cases become one value.")
     correctness: CorrectnessPolicy | None = from_spec("correctness", "What counts as a correct result.")
     runs: names.RunConnection = runs_of(graph.WORKLOAD, "Its runs, on every GPU.")
-    comparison_groups: names.ComparisonGroupConnection = linked_back(graph.GROUP_WORKLOAD, "Its rankings.")
+    comparison_groups: names.ComparisonGroupConnection = linked_back(graph.GROUP_WORKLOAD, "Its rankings.", sparse=True)
     across_gpus: list[GpuResults] = batch(
         _across_gpus,
         f"The GPUs that it ran on, up to {MOST_ITEMS} by name: side by side, and never ranked against each other.",

@@ -10,8 +10,8 @@ from graph_api.ledger.facts import AttestationFact
 from graph_api.ledger.keys import load_public_key
 from graph_api.ledger.statements import EvidenceUrl, open_attestation
 from graph_api.policy.roles import Caller, Role, require
-from graph_api.policy.standing import RESPONSES
-from graph_api.services.contributing.inputs import MOST_TEXT, checked_text, key_named, sealed
+from graph_api.policy.standing import OBSERVATIONS, RESPONSES
+from graph_api.services.contributing.inputs import MOST_TEXT, checked_text, named, sealed
 from graph_api.services.log_key import log_origin
 from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
@@ -31,9 +31,19 @@ async def attest(
     observed_ns: int | None = None,
     evidence_url: str | None = None,
 ) -> Done:
-    about = graph.ATTESTATION if kind in RESPONSES else graph.RUN
-    digest = await key_named(await store.view(), about, subject, "subject")
+    found, digest = await named(await store.view(), [graph.RUN, graph.ATTESTATION], subject, "subject")
+    if (found is graph.ATTESTATION) != (kind in RESPONSES):
+        raise ExpectedError("NOT_FOUND", _other_kinds(kind), ["subject"])
     return await store.write_one(unsigned_entry(caller.actor, digest, kind, text, observed_ns, evidence_url))
+
+
+def _other_kinds(kind: str) -> str:
+    if kind in RESPONSES:
+        kinds = ", ".join(each for each in OBSERVATIONS if each != "CONTROLLED_RERUN")
+        return f"{kind} answers an attestation, and this subject is a run. About a run, use one of {kinds}."
+    return (
+        f"{kind} is about a run, and this subject is an attestation. To answer it, use one of {', '.join(RESPONSES)}."
+    )
 
 
 def unsigned_entry(

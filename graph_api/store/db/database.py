@@ -51,6 +51,10 @@ class Member(Enum):
     READER = auto()  # any reader, once it has caught up with that bookmark
 
 
+class ListAbsentError(Exception):
+    """A commit that has to move a longer list hides it for a moment, so a read that meets this is repeated."""
+
+
 class RefusedStatementError(RuntimeError):
     pass
 
@@ -198,6 +202,8 @@ def _explained(error: DriverError | Neo4jError) -> Exception:
     if isinstance(error, Neo4jError) and "OutOfMemory" in (error.code or ""):
         message = "Neo4j has too little memory for this. If it happens again, raise its heap: GRAPH_API_NEO4J_HEAP_MB."
         return ExpectedError("DATABASE_UNAVAILABLE", message)
+    if isinstance(error, Neo4jError) and (error.code or "").endswith("ArithmeticError"):
+        return ListAbsentError()  # which is how `filters/ranked` says so
     if isinstance(error, DriverError | TransientError | DatabaseError):
         cause = error.message if isinstance(error, Neo4jError) else str(error)
         logger.warning("Neo4j failed: %s", " ".join((cause or "").split()))

@@ -37,9 +37,11 @@ def _kind_of(label: str) -> Kind:
     return KINDS[label]
 
 
-def _manifested(label: str, *late: str, key: str = "digest", searched: bool = False) -> Kind:
-    indexes, arriving = ("seq", "names") if searched else ("seq",), frozenset({"heldAt", "manifest", "title", *late})
-    return Kind(label, key, indexes, arriving, searched=searched)
+def _manifested(
+    label: str, *late: str, key: str = "digest", searched: bool = False, indexes: tuple[str, ...] = ()
+) -> Kind:
+    indexes += ("seq", "names") if searched else ("seq",)
+    return Kind(label, key, indexes, frozenset({"heldAt", "manifest", "title", *late}), searched=searched)
 
 
 _SHOWN = "coalesce(size(node.hidings), 0) % 2 = 0"  # hiding holds at every position
@@ -54,7 +56,9 @@ def _from(position: str, *names: str) -> dict[str, str]:
 
 
 RUN = Kind("Run", "digest", ("at",), lists=("states",), numbered=False)
-IMPLEMENTATION = _manifested("Implementation", "revision", "license", "shows", searched=True)
+IMPLEMENTATION = _manifested(
+    "Implementation", "revision", "license", "shows", searched=True, indexes=("commit", "kernel, operation")
+)
 WORKLOAD = _manifested("Workload")
 OPERATION = _manifested("Operation", "family", "aliases", "tags", searched=True)
 PROTOCOL = _manifested("Protocol")

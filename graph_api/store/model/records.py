@@ -9,11 +9,13 @@ import orjson
 
 from graph_api.ledger.facts import ManifestFact, Origin
 from graph_api.policy.comparison import correctness_key
+from graph_api.policy.dtypes import dtypes_of
 from graph_api.policy.evidence import has_raw_evidence, has_source
 from graph_api.policy.findings import contradiction
 from graph_api.policy.gaps import shown_by_environment, shown_by_implementation, shown_by_run
-from graph_api.policy.gpu import gpu_of
-from graph_api.policy.measurement import Measurement, metric_key, primary_measurement
+from graph_api.policy.gpu import gpu_of, traits_of
+from graph_api.policy.measurement import Measurement, direction, metric_key, primary_measurement
+from graph_api.policy.names import implementation_name
 from graph_api.policy.repeats import code_key, numbers_key
 from graph_api.policy.search import search_names
 from graph_api.store.model import graph
@@ -99,7 +101,8 @@ def project_gpu(environment_spec: Mapping[str, Any]) -> Projection:
         "variant": gpu.variant,
         "architecture": gpu.architecture,
         "modelKey": gpu.model.casefold(),
-        "names": search_names(gpu.model, gpu.name),
+        "traits": traits_of(gpu),
+        "names": search_names(gpu.model, gpu.name, *traits_of(gpu)),
     }
     return Projection(graph.GPU, gpu.name.casefold(), properties, [])
 
@@ -109,9 +112,8 @@ def project_group(run: Projection) -> Projection:
     key = metric_key(None if measured["metric"] is None else Measurement(**measured, value=0))
     ends = {each.end: each.key for each in run.edges}
     links = (graph.GROUP_WORKLOAD, graph.GROUP_PROTOCOL, graph.GROUP_ENVIRONMENT)
-    return Projection(
-        graph.GROUP, ends[graph.GROUP], measured | {"metricKey": key}, [edge(link, ends[link.end]) for link in links]
-    )
+    properties = measured | {"metricKey": key, "direction": direction(measured["unit"] or "")}
+    return Projection(graph.GROUP, ends[graph.GROUP], properties, [edge(link, ends[link.end]) for link in links])
 
 
 def artifacts_of_run(spec: Mapping[str, Any]) -> list[tuple[str, Mapping[str, str]]]:
@@ -166,6 +168,8 @@ def _run(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
 
 def _implementation(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
     revision, licensing = spec["projectRevision"], spec["licensing"]
+    metadata = fact.manifest.metadata
+    title, name = metadata.get("title") or metadata["name"], implementation_name({"metadata": metadata, "spec": spec})
     properties = {
         "revision": revision.get("commit") or revision.get("version"),
         "license": licensing.get("concluded") or licensing.get("declared"),
@@ -174,7 +178,10 @@ def _implementation(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars
         "shows": shown_by_implementation(spec) or None,
         "operation": spec["operation"]["specDigest"],
         "codeKey": code_key(spec),
-        "names": search_names(fact.manifest.metadata.get("title") or fact.manifest.metadata["name"]),
+        "names": search_names(title, None if name in title else name),
+        "kernel": name.casefold(),
+        "commit": revision.get("commit"),
+        "project": fact.project,
     }
     edges = [edge(graph.IMPLEMENTATION_OPERATION, spec["operation"]["specDigest"])]
     if fact.project:
@@ -186,7 +193,21 @@ def _implementation(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars
 
 def _workload(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
     operation = spec["operationSpecDigest"]
-    return {"operation": operation, "correctness": correctness_key(spec)}, [edge(graph.WORKLOAD_OPERATION, operation)]
+    properties = {
+        "operation": operation,
+        "correctness": correctness_key(spec),
+        "sizes": _sizes(spec.get("axes", {})),
+        "dtypes": " ".join(
+            dtypes_of(spec.get("tensors", {}).values(), fact.manifest.metadata.get("labels", {}).values())
+        )
+        or None,
+    }
+    return properties, [edge(graph.WORKLOAD_OPERATION, operation)]
+
+
+def _sizes(axes: Mapping[str, int]) -> str | None:
+    """One text, since a property cannot be a map. `filters/axis` reads it."""
+    return "".join([f" {name}={value}" for name, value in axes.items()]) or None
 
 
 def _operation(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
@@ -195,7 +216,16 @@ def _operation(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
     names = search_names(
         metadata.get("title"), metadata["name"], *fact.aliases, spec["family"], file if file.endswith(".py") else None
     )
-    return {"family": spec["family"], "aliases": list(fact.aliases), "tags": list(fact.tags), "names": names}, []
+    properties = {
+        "family": spec["family"],
+        "aliases": list(fact.aliases),
+        "tags": list(fact.tags),
+        "names": names,
+        "called": search_names(metadata.get("title"), metadata["name"], *fact.aliases).split(),
+        "sizes": _sizes({name: axis["value"] for name, axis in spec["axes"].items() if "value" in axis}),
+        "dtypes": " ".join(dtypes_of(each["tensor"] for each in spec["inputs"] if "tensor" in each)) or None,
+    }
+    return properties, []
 
 
 def _project(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:

@@ -7,6 +7,8 @@ from graph_api.policy.refs import read_ref
 from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
 from graph_api.store.model.graph import Kind
+from graph_api.store.read import filter_values
+from graph_api.store.read.run_filter import gpus_meant
 from graph_api.store.read.shapes import SORT_KEY, Record, Seek, Shape
 from graph_api.store.read.view import View, by_keys
 
@@ -28,6 +30,16 @@ def by_ref(kind: Kind, ref: str, field: Sequence[str] = ("ref",)) -> Seek:
     return Seek(text, key, {"prefix": digest_start}, _MOST_LISTED)
 
 
+def operations_called(text: str) -> Seek:
+    """By a ref, a name or an alias."""
+    found = f"{statement('filters/operations')}\nWITH named AS node LIMIT $limit"
+    return Seek(found, "digest", {"operation": filter_values.operation(text)}, _MOST_LISTED)
+
+
+def gpus_called(text: str) -> Seek:
+    return Seek(f"UNWIND {gpus_meant('[$gpu]', 'gpu')} AS node", "seq", {"gpu": filter_values.gpu(text)})
+
+
 def by_ref_if_any(kind: Kind, text: str) -> Seek | None:
     """For text that need not be a ref."""
     try:
@@ -39,7 +51,7 @@ def by_ref_if_any(kind: Kind, text: str) -> Seek | None:
 def only_match(matches: Sequence[Record], ref: str, field: Sequence[str] = ("ref",)) -> Record | None:
     if len(matches) > 1:
         listed = ", ".join(match[SORT_KEY] for match in matches)
-        raise ExpectedError("REF_AMBIGUOUS", f"{ref!r} matches several records. Give more of it: {listed}.", field)
+        raise ExpectedError("REF_AMBIGUOUS", f"{ref!r} matches several records. Give one of: {listed}.", field)
     return matches[0] if matches else None
 
 

@@ -1,39 +1,56 @@
 """Each way to narrow a list of runs: a field of the filter, or the node that the list belongs to."""
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache
 from typing import Any, NamedTuple
 
-from graph_api.policy.gpu import gpu_named
+from graph_api.errors import ExpectedError
+from graph_api.policy.dtypes import dtype_named
+from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
 from graph_api.store.model.graph import Kind
 from graph_api.store.model.records import url_key
+from graph_api.store.read import filter_values
+from graph_api.store.views.categories import CATEGORY_OF_RUN
+from graph_api.store.views.view import is_current
 from graph_api.times import micros_of
+
+FEW = 2000  # runs, which are quicker to reach and sort than to meet in an ordered index
 
 _YEAR_ONE = -micros_of("0001-01-01T00:00:00Z")
 _LAST = "g"  # sorts after every `order`
 
 
 class Condition(NamedTuple):
-    """In Cypher. A filter's value is the parameter with its name. It needs `on_run` or `on_category`."""
+    """In Cypher. A filter's value is the parameter with its name. It needs one of the first three."""
 
     on_run: str | None = None  # over `node`
     on_category: str | None = None  # over `category`
+    on_workload: str | None = None  # over `workload`
     prelude: str = ""  # binds what the others use
     # Where to look for the runs, if there is a better way than through every category or every run:
     model: str | None = None  # the GPU model that they are all on
     workloads: str | None = None  # binds each `workload` that they are on
     reach: str | None = None  # binds them as `node`, where no ordered index has them together
-    breadth: str | None = None  # a cheap count that grows with those reached, where they can be many
+    before_reach: str = ""  # binds what `reach` and `wide` use
+    narrow: bool = False  # `reach` is always the best way
+    wide: str | None = None  # a cheap test of whether they are more than a few
+    # How it is given:
+    field: str | None = None  # of the API's filter, if that is not its name
     value: Callable[[Any], Any] = lambda given: given  # gives the parameter; None if it excludes no run
 
 
-@lru_cache(maxsize=256)
-def _gpu_key(text: str) -> str:
-    """A bare model stays one; a name with a vendor or a variant is spelled as we spell it."""
-    gpu, tidy = gpu_named(text), " ".join(text.split()).casefold()
-    return (
-        gpu.model.casefold() if tidy.replace(" ", "") == gpu.model.casefold().replace(" ", "") else gpu.name.casefold()
+def is_ranked(run: str = "node") -> str:
+    return statement("filters/ranked", run=run)
+
+
+def reaches_many(match: str) -> str:
+    return f"COUNT {{ {match}\nRETURN 0 LIMIT {FEW + 1} }} > {FEW}"
+
+
+def gpus_meant(names: str, returned: str = "gpu.key") -> str:
+    """A list of the GPUs that one of these names means."""
+    return statement(
+        "filters/gpus", condition=f"any(wanted IN {names} WHERE {statement('filters/gpu')})", returned=returned
     )
 
 
@@ -44,7 +61,7 @@ def _by_origin(stored: str, name: str) -> Condition:
     return Condition(
         f"any(origin IN [(node)-[read:READ_FROM]->() | read] WHERE {equal} AND origin.at < at)",
         reach=reach,
-        breadth=f"COUNT {{ {reach} RETURN 0 LIMIT 2001 }}",
+        wide=reaches_many(reach),
     )
 
 
@@ -52,41 +69,152 @@ def _of_project(project: str) -> Condition:
     return Condition(
         f"EXISTS {{ MATCH (node)-[:OF]->(part)-[:PART_OF]->({project}) WHERE part.heldAt < at }}",
         reach=f"MATCH ({project})<-[:PART_OF]-()<-[:OF]-(node)",
-        breadth=f"COUNT {{ MATCH ({project})<-[:PART_OF]-() RETURN 0 LIMIT 2001 }}",
+        wide=reaches_many(f"MATCH ({project})<-[:PART_OF]-()"),
     )
 
 
-_ON_GPU = "{0}.gpu = model AND ($gpu = model OR {0}.gpuName = $gpu)"
-_GPU_KNOWN = "coalesce(node.gpuSince, node.at) < at"
+def _linked(step: str, condition: str) -> str:
+    """Not as EXISTS, which the planner may answer from an index that has many matches, for each run."""
+    return f"any(part IN [(node)-[:{step}]->(found) | found] WHERE {condition})"
 
-# Of those with a `reach`, the most selective comes first.
+
+def _of_implementation(index: str, condition: str, *, often_many: bool = False) -> Condition:
+    found = f"MATCH (part:Implementation) USING INDEX part:Implementation({index}) WHERE {condition}"
+    wide = reaches_many(found) if often_many else None
+    return Condition(_linked("OF", condition), reach=f"{found}\nMATCH (part)<-[:OF]-(node)", wide=wide)
+
+
+def _of_operation(condition: str) -> str:
+    return f"workload.heldAt < at AND any(operation IN [(workload)-[:INSTANCE_OF]->(found) | found] WHERE {condition})"
+
+
+def _has_dtype(category: str, dtype: str) -> str:
+    """`fp8` means each of its formats."""
+    return f"any(held IN split({category}.dtypes, ' ') WHERE held = {dtype} OR held STARTS WITH {dtype} + '_')"
+
+
+_GPU_KNOWN = "coalesce(node.gpuSince, node.at) < at"
+_SNAPSHOTS = "MATCH (part:Snapshot) USING INDEX part:Snapshot(digest) WHERE part.digest STARTS WITH $snapshot"
+_IN_SNAPSHOTS = f"{_SNAPSHOTS}\nMATCH (part)<-[:READ_FROM]-(node:Run)"
+_NAMES, _NAMED = statement("filters/names"), statement("filters/named")
+
+# Of those with `workloads` or a `reach`, the most selective comes first.
 FILTERS = {
-    "externalId": _by_origin("externalId", "externalId")._replace(breadth=None),
+    "externalId": _by_origin("externalId", "externalId")._replace(narrow=True),
+    "implementation": _of_implementation("digest", "part.digest STARTS WITH $implementation")._replace(
+        narrow=True, value=filter_values.digest_start
+    ),
+    "workload": Condition(
+        on_workload="workload.digest STARTS WITH $workload",
+        workloads="MATCH (workload:Workload) USING INDEX workload:Workload(digest) "
+        "WHERE workload.digest STARTS WITH $workload",
+        value=filter_values.digest_start,
+    ),
+    "operation": Condition(
+        on_workload=_of_operation(
+            "operation.digest STARTS WITH $operation.prefix "
+            "OR (operation.heldAt < at AND $operation.name IN operation.called)"
+        ),
+        workloads=f"{statement('filters/operations')}\nMATCH (named)<-[:INSTANCE_OF]-(workload)",
+        value=filter_values.operation,
+    ),
+    "tag": Condition(
+        on_workload=_of_operation("operation.heldAt < at AND $tag IN operation.tags"),
+        workloads=statement("filters/tagged"),
+    ),
+    "commit": _of_implementation("commit", "part.commit STARTS WITH $commit AND part.heldAt < at")._replace(
+        value=filter_values.commit
+    ),
     "upstreamUrl": _by_origin("urlKey", "upstreamUrl")._replace(value=url_key),
     "project": _of_project(":Project {slug: $project}"),
+    "kernel": _of_implementation(
+        "kernel, operation",
+        "part.kernel = $kernel AND part.operation IS NOT NULL AND part.heldAt < at",
+        often_many=True,
+    )._replace(value=str.casefold),
+    "words": Condition(
+        f"all(names IN [{_NAMES}] WHERE all(word IN $words WHERE names CONTAINS word))",
+        before_reach=f"WITH *, head([word IN $words WHERE NOT {reaches_many(_NAMED)}]) AS rare\n",
+        reach=f"WITH coalesce(rare, $words[0]) AS word\n{_NAMED}",
+        wide="rare IS NULL",
+        field="text",
+        value=filter_values.other_words,
+    ),
+    "snapshot": Condition(
+        "any(origin IN [(node)-[read:READ_FROM]->() | read] "
+        "WHERE origin.at < at AND endNode(origin).digest STARTS WITH $snapshot)",
+        reach=_IN_SNAPSHOTS,
+        wide=reaches_many(_IN_SNAPSHOTS),
+        value=filter_values.digest_start,
+    ),
     "gpu": Condition(
-        f"{_ON_GPU.format('node')} AND {_GPU_KNOWN}",
-        _ON_GPU.format("category"),
-        prelude="OPTIONAL MATCH (named:Gpu {key: $gpu})\nWITH coalesce(named.modelKey, $gpu) AS model\n",
+        f"node.gpu = model AND node.gpuName IN variants AND {_GPU_KNOWN}",
+        "category.gpu = model AND category.gpuName IN variants",
+        prelude=f"WITH *, {gpus_meant('[$gpu]', 'gpu')} AS meant\n"
+        "WITH *, meant[0].modelKey AS model, [gpu IN meant | gpu.key] AS variants\n",
         model="model",
-        value=_gpu_key,
+        value=filter_values.gpu,
+    ),
+    "gpus": Condition(
+        f"node.gpuName IN gpus AND {_GPU_KNOWN}",
+        "category.gpuName IN gpus",
+        prelude=f"WITH *, {gpus_meant('$gpus')} AS gpus\n",
+        value=filter_values.gpus,
+    ),
+    "gpuWords": Condition(
+        f"all(word IN $gpuWords WHERE word = node.gpu) AND {_GPU_KNOWN}",
+        "all(word IN $gpuWords WHERE word = category.gpu)",
+        model="$gpuWords[0]",
+        field="text",
+        value=filter_values.gpu_words,
+    ),
+    "dtypeWords": Condition(
+        f"all(word IN $dtypeWords WHERE CASE WHEN EXISTS {{ MATCH (kept:Category {{id: {CATEGORY_OF_RUN}}}) "
+        f"WHERE {_has_dtype('kept', 'word.dtype')} }} THEN true ELSE {_NAMES} CONTAINS word.text END)",
+        field="text",
+        value=filter_values.dtype_words,
     ),
     "source": Condition("node.source = $source", "category.source = $source"),
     "status": Condition("node.status = $status", "category.status = $status", value=lambda status: status.value),
     "operationFamily": Condition(on_category="category.family = $operationFamily"),
     "minEvidence": Condition(on_category="category.evidence >= $minEvidence", value=lambda level: level.value or None),
+    "dtype": Condition(on_category=_has_dtype("category", "$dtype"), value=lambda text: dtype_named(text[:300])),
+    "language": Condition(on_category="category.language = $language", value=str.lower),
+    "license": Condition(on_category="toLower(category.license) = toLower($license)"),
+    "axes": Condition(
+        on_workload=f"all(axis IN $axes WHERE all(size IN [{statement('filters/axis')}] "
+        "WHERE axis.min <= size <= axis.max))",
+        value=lambda given: filter_values.axes(given) or None,
+    ),
+    "leading": Condition(
+        f"EXISTS {{ MATCH (lead:Leader {{run: node.at}}) WHERE {is_current('lead')} }}", value=lambda only: only or None
+    ),
+    "setRecord": Condition(
+        statement("filters/set_record", ranked=is_ranked(), rival=is_ranked("rival")), value=lambda only: only or None
+    ),
 }
 
 PARENTS: dict[Kind, Condition] = {
-    graph.WORKLOAD: Condition("node.workloadAt = parent.at", workloads="WITH *, parent AS workload"),
-    graph.GROUP: Condition("node.group = parent.id", workloads="MATCH (parent)-[:FOR_WORKLOAD]->(workload)"),
-    graph.OPERATION: Condition(workloads="MATCH (parent)<-[:INSTANCE_OF]-(workload) WHERE workload.heldAt < at"),
-    graph.IMPLEMENTATION: Condition(reach="MATCH (parent)<-[:OF]-(node)"),
+    graph.WORKLOAD: Condition(
+        "node.workloadAt = parent.at",
+        workloads="WITH *, parent AS workload",
+        wide=f"COUNT {{ (parent)<-[:ON]-() }} > {FEW}",
+    ),
+    graph.GROUP: Condition(
+        "node.group = parent.id",
+        workloads="MATCH (parent)-[:FOR_WORKLOAD]->(workload)",
+        wide=f"COUNT {{ (parent)<-[:COMPARED_IN]-() }} > {FEW}",
+    ),
+    graph.OPERATION: Condition(
+        on_workload="workload.heldAt < at AND workload.operation = parent.digest",
+        workloads="MATCH (parent)<-[:INSTANCE_OF]-(workload)",
+    ),
+    graph.IMPLEMENTATION: Condition(reach="MATCH (parent)<-[:OF]-(node)", narrow=True),
     graph.PROJECT: _of_project("parent"),
     graph.SNAPSHOT: Condition(
         "EXISTS { MATCH (node)-[read:READ_FROM]->(parent) WHERE read.at < at }",
         reach="MATCH (parent)<-[:READ_FROM]-(node:Run)",
-        breadth="COUNT { (parent)<-[:READ_FROM]-() }",
+        wide=f"COUNT {{ (parent)<-[:READ_FROM]-() }} > {FEW}",
     ),
     graph.GPU: Condition(
         f"node.gpuName = parent.key AND {_GPU_KNOWN}", "category.gpuName = parent.key", model="parent.modelKey"
@@ -109,9 +237,15 @@ class RunFilter(NamedTuple):
 NO_FILTER = RunFilter({})
 
 
-def run_filter(**given: Any) -> RunFilter:
+def run_filter(argument: str = "filter", /, **given: Any) -> RunFilter:
     """From the fields of the API's filter. Its bounds of time are in microseconds, and exclusive."""
-    values = {name: FILTERS[name].value(given[name]) for name in FILTERS.keys() & given if given[name] is not None}
+    values = {}
+    for name, condition in FILTERS.items():
+        if (value := given.get(field := condition.field or name)) is not None:
+            try:
+                values[name] = condition.value(value)
+            except ExpectedError as error:
+                raise ExpectedError(error.code, error.message, [argument, field]) from None
     after, before = given.get("observedAfter"), given.get("observedBefore")
     return RunFilter(
         {name: value for name, value in values.items() if value is not None},

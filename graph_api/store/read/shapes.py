@@ -12,6 +12,7 @@ from cachetools import LRUCache
 
 from graph_api.columns import dicts_of_width
 from graph_api.errors import ExpectedError
+from graph_api.store.db.database import ListAbsentError
 from graph_api.store.db.statements import statement
 from graph_api.store.model.graph import Kind, Link
 from graph_api.store.read.long_texts import LONG_TEXTS, most_items, text_or_length
@@ -24,10 +25,6 @@ SORT_KEY = "sortKey"
 MOST_PARTS = 150  # lists and links; the time that Neo4j takes to plan a statement grows faster than their number
 
 Summaries = dict[str, bytes | None]
-
-
-class ListAbsentError(Exception):
-    """A commit that has to move a longer list hides it for a moment, so a read that meets this is repeated."""
 
 
 class Seek(NamedTuple):

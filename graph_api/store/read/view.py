@@ -1,20 +1,22 @@
 """The graph at one log position."""
 
 import asyncio
-from collections.abc import Collection, Sequence
-from typing import Any
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from typing import Any, TypeVar
 
 from graph_api.errors import ExpectedError
-from graph_api.store.db.database import Rows
+from graph_api.store.db.database import ListAbsentError, Rows
 from graph_api.store.db.head import Head
 from graph_api.store.db.statements import statement
 from graph_api.store.model.graph import Kind
 from graph_api.store.model.summary import Summary
 from graph_api.store.read.long_texts import are_whole
 from graph_api.store.read.reader import Reader
-from graph_api.store.read.shapes import SORT_KEY, ListAbsentError, Record, Seek, Shape, Summaries
+from graph_api.store.read.shapes import SORT_KEY, Record, Seek, Shape, Summaries
 
 _PAUSES_SECONDS = [0.005 * 2**attempt for attempt in range(10)]  # together, longer than a large commit takes
+
+_Read = TypeVar("_Read")
 
 
 class View:
@@ -46,13 +48,7 @@ class View:
         return self.head.epoch
 
     async def fetch(self, root: Shape, seeks: Sequence[Seek | None]) -> Record:
-        for pause in _PAUSES_SECONDS:
-            try:
-                return await self._fetch(root, seeks)
-            except ListAbsentError:
-                await asyncio.sleep(pause)
-        message = "A write is replacing what this reads. Send it again, and if this persists run `graph-api audit`."
-        raise ExpectedError("DATABASE_UNAVAILABLE", message)
+        return await _patiently(lambda: self._fetch(root, seeks))
 
     async def _fetch(self, root: Shape, seeks: Sequence[Seek | None]) -> Record:
         compiled = root.compiled(seeks)
@@ -86,9 +82,9 @@ class View:
             return {}
         return {record[SORT_KEY]: record for record in await self.listed(shape, by_keys(shape.kind, keys, by), seeks)}
 
-    async def rows(self, text: str, **parameters: Any) -> Rows:
+    async def rows(self, text: str, /, **parameters: Any) -> Rows:
         """Any other read. The statement gets the position as `$at`."""
-        return await self.reader.rows_below_head(text, parameters | {"at": self.size})
+        return await _patiently(lambda: self.reader.rows_below_head(text, parameters | {"at": self.size}))
 
     def _settle(self, head: Head) -> None:
         if self._position is None:
@@ -97,6 +93,16 @@ class View:
             message = f"Position {self._position} is in the future: the log holds {head.size} entries."
             raise ExpectedError("POSITION_INVALID", message)
         self.head = head
+
+
+async def _patiently(read: Callable[[], Awaitable[_Read]]) -> _Read:
+    for pause in _PAUSES_SECONDS:
+        try:
+            return await read()
+        except ListAbsentError:
+            await asyncio.sleep(pause)
+    message = "A write is replacing what this reads. Send it again, and if this persists run `graph-api audit`."
+    raise ExpectedError("DATABASE_UNAVAILABLE", message)
 
 
 def by_keys(kind: Kind, keys: Collection[Any], by: str | None = None) -> Seek:

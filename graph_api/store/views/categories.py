@@ -25,7 +25,7 @@ CATEGORY_OF_RUN = (
 )
 
 
-def _category(run: LinkedRun, position: int) -> Properties:
+def category_of(run: LinkedRun, position: int) -> Properties:
     """Just after the entry at `position`. None stands for what is not known yet."""
     return {
         "protocol": run.protocol.key,
@@ -37,6 +37,9 @@ def _category(run: LinkedRun, position: int) -> Properties:
         "gpuName": run.known(position, "gpuName", run.environment),
         "family": run.known(position, "family", run.workload, run.operation),
         "language": run.known(position, "language", run.implementation),
+        "license": run.known(position, "license", run.implementation),
+        "dtypes": run.known(position, "dtypes", run.workload)
+        or run.known(position, "dtypes", run.workload, run.operation),
     }
 
 
@@ -49,7 +52,7 @@ async def _update(change: Change) -> None:
         history: dict[int, Properties] = {}
         first = last = None
         for position in sorted(run.arrivals().union([entry // STATES for entry in run.node["states"]])):
-            key = category_id(category := _category(run, position))
+            key = category_id(category := category_of(run, position))
             categories[key] = category
             if first is None:
                 first = key

@@ -15,9 +15,10 @@ from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
 from graph_api.store.model.graph import Kind
 from graph_api.store.model.projection import Properties
+from graph_api.store.read.lists import totals
 from graph_api.store.read.shapes import Record, Shape
 from graph_api.store.read.view import View
-from graph_api.store.views.categories import add_categories, category_id
+from graph_api.store.views.categories import add_categories, category_id, category_of
 from graph_api.store.views.rankings import RankingChange, Step, ranking_changes
 from graph_api.store.views.view import DerivedView, History, is_current, write_versions
 from graph_api.store.write.change import Change, once_a_change
@@ -25,7 +26,9 @@ from graph_api.store.write.nodes import Node
 from graph_api.store.write.runs import LinkedRun, changed_runs, linked
 
 # No indexed value ever changes, since Neo4j's readers can miss a node whose key does.
-LEADER = Kind("Leader", "id", ("category, id, since", "category, until"))
+LEADER = Kind(
+    "Leader", "id", ("run", "category, id, since, runCategory, project", "category, until, runCategory, project")
+)
 LEADER_CATEGORY = Kind("LeaderCategory", "id")
 
 _SEQ_DIGITS = 10  # a row's `id` starts with its group's `seq`
@@ -101,9 +104,15 @@ async def _update(change: Change) -> None:
         for position in sorted(set(history).union(*arrivals)):
             rows[position] = None
             if lead := history.get(position, lead):
-                category = _category(runs[lead.run], position, lead)
+                category = _category(run := runs[lead.run], position, lead)
                 categories[key := category_id(category)] = category
-                rows[position] = {"run": lead.run, "category": key}
+                rows[position] = {
+                    "run": lead.run,
+                    "category": key,
+                    # With these in its indexes, standings are counted without opening a row. An index holds no null.
+                    "runCategory": category_id(category_of(run, position)),
+                    "project": run.known(position, "project", run.implementation) or "",
+                }
         histories[f"{group['seq']:0{_SEQ_DIGITS}}"] = rows
     await add_categories(nodes, LEADER_CATEGORY, categories)
     await write_versions(change, LEADER, histories)
@@ -139,8 +148,8 @@ class Leaders:
         return [(int(key[:_SEQ_DIGITS]), run) for key, run in rows]
 
     async def count(self) -> int:
-        [[total]] = await self.view.rows(statement("views/count_leaders", condition=self.condition), value=self.value)
-        return int(total)
+        counted = statement("views/count_leaders", condition=self.condition, rows="true", by="0")
+        return int((await totals(self.view, None, [None], counted, {"value": self.value}, "sum(runs)"))[None])
 
 
 def leaders_lacking(view: View, gaps: Gap | None) -> Leaders:

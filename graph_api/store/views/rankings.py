@@ -115,6 +115,7 @@ async def _update(change: Change) -> None:
             "summary": after.pack(),
             "members": after.members[after.chunks[0]] if len(after.chunks) == 1 else None,
             "records": records_at.to_bytes(8, signed=True) + pack_members(records),
+            "recordRuns": [records_at, *[record.run for record in records]],  # for `filters/set_record`
             "top": after.runs_between(0, min(sum([chunk.runs for chunk in after.chunks[:2]]), TOP_RUNS)),
         }
         nodes.set(group, properties)
@@ -182,14 +183,18 @@ async def rankings_of(view: View, groups: Collection[str], shown: slice, wanted:
             group: Ranked(summaries[group].runs_between(shown.start, shown.stop), summaries[group].ranked_runs)
             for group in groups
         }
-    summaries = await summaries_of(view, groups, lambda _, each: each.chunks)
-    match, ranked = str(every_run(graph.GROUP, frozenset(wanted.values))), {}
-    for group, passing in (
-        await totals(view, graph.GROUP, groups, match, wanted.parameters(), "collect(node.at)")
-    ).items():
-        runs = list(filter(set(passing).__contains__, summaries[group].runs_between(0, summaries[group].ranked_runs)))
-        ranked[group] = Ranked(runs[shown], len(runs))
-    return ranked
+    match = every_run(graph.GROUP, frozenset(wanted.values))
+    passing = await totals(view, graph.GROUP, groups, match, wanted.parameters(), "collect(node.at)")
+    return {group: Ranked(runs[shown], len(runs)) for group, runs in (await in_ranking_order(view, passing)).items()}
+
+
+async def in_ranking_order(view: View, runs: Mapping[str, Collection[int]]) -> dict[str, list[int]]:
+    """Those of each group's runs that are ranked, by log position."""
+    summaries = await summaries_of(view, runs, lambda _, each: each.chunks)
+    return {
+        group: list(filter(set(chosen).__contains__, summaries[group].runs_between(0, summaries[group].ranked_runs)))
+        for group, chosen in runs.items()
+    }
 
 
 async def leaders_of(view: View, groups: Collection[str]) -> dict[str, int]:

@@ -16,7 +16,7 @@ from graph_api.store.read.lists import totals
 from graph_api.store.read.run_filter import NO_FILTER, RunFilter
 from graph_api.store.read.view import View
 from graph_api.store.views.categories import CATEGORY_OF_RUN
-from graph_api.store.views.run_lists import counted_in_categories, every_run
+from graph_api.store.views.run_lists import categories_alone, counted_in_categories, every_run
 from graph_api.store.views.view import DerivedView
 from graph_api.store.write.change import Change
 from graph_api.store.write.nodes import Node
@@ -51,16 +51,39 @@ async def settled_counts(view: View, kind: Kind, stored: Mapping[str, Sequence[i
 
 
 async def _counted(view: View, parent: Kind | None, keys: Collection[Any], wanted: RunFilter) -> dict[Any, int]:
-    runs = every_run(parent, frozenset(wanted.values))
-    match, total = (runs, "count(*)") if runs else (counted_in_categories(parent, wanted.values), "sum(runs)")
+    counted = _leading(parent, wanted, "0") or counted_in_categories(parent, wanted.values)
+    match, total = (counted, "sum(runs)") if counted else (every_run(parent, frozenset(wanted.values)), "count(*)")
     return await totals(view, parent, keys, match, wanted.parameters(), total) if keys else {}
+
+
+def _leading(parent: Kind | None, wanted: RunFilter, by: str) -> str | None:
+    """Cypher that binds each `value` of `by` and its `runs`, if the leaders' own indexes can tell."""
+    if "leading" not in wanted.values or wanted != RunFilter(wanted.values):  # they hold no time
+        return None
+    categories = categories_alone(parent, wanted.values.keys() - {"leading"})
+    counted = statement("views/count_leaders", condition="true", rows="leader.runCategory IN categories", by=by)
+    return categories and f"{categories}\n{counted}"
+
+
+async def runs_by_project(view: View, wanted: RunFilter, limit: int) -> list[tuple[str | None, int]]:
+    """Largest first."""
+    counted = _leading(None, wanted, "leader.project")
+    counted = counted or statement("runs/by_project", runs=every_run(None, frozenset(wanted.values)))
+    match, parameters = statement("runs/largest", counted=counted), wanted.parameters() | {"limit": limit}
+    found = (await totals(view, None, [None], match, parameters, "collect([value, runs])"))[None]
+    return [(slug or None, runs) for slug, runs in found]
 
 
 async def runs_by_category(view: View, wanted: RunFilter) -> list[tuple[Properties, int]]:
     """Each category that has such runs, with its GPU's `model` as people spell it, and how many it has."""
-    runs = every_run(None, frozenset(wanted.values))
-    counted = runs and statement("runs/by_category", runs=runs, category=CATEGORY_OF_RUN)
-    match = statement("runs/category_counts", counted=counted or counted_in_categories(None, wanted.values))
+    by_id = _leading(None, wanted, "leader.runCategory")
+    counted = None if by_id else counted_in_categories(None, wanted.values)
+    if counted is None:
+        runs = every_run(None, frozenset(wanted.values))
+        counted = statement(
+            "runs/by_category", counted=by_id or f"{runs}\nWITH {CATEGORY_OF_RUN} AS value, count(*) AS runs"
+        )
+    match = statement("runs/category_counts", counted=counted)
     found = (await totals(view, None, [None], match, wanted.parameters(), "collect([described, runs])"))[None]
     spellings: dict[str, str] = {}
     for category, _ in sorted(found, key=lambda each: each[0]["model"] or ""):
@@ -72,5 +95,7 @@ def divided_by(name: str, categories: Sequence[tuple[Properties, int]]) -> Count
     """None stands for a value that is not known."""
     counts: Counter[str | None] = Counter()
     for category, runs in categories:
-        counts[category.get(name)] += runs
+        value = category.get(name)
+        for each in value.split() if value and name == "dtypes" else [value]:
+            counts[each] += runs
     return counts

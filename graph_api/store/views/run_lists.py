@@ -1,12 +1,12 @@
 """Lists of runs, newest observation first: the properties that their indexes hold, and which index serves a filter."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
 from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
 from graph_api.store.model.graph import Kind
-from graph_api.store.read.run_filter import FILTERS, PARENTS, Condition, RunFilter, time_key
+from graph_api.store.read.run_filter import FILTERS, PARENTS, Condition, RunFilter, reaches_many, time_key
 from graph_api.store.read.shapes import Seek
 from graph_api.store.views.categories import CATEGORY_OF_RUN
 from graph_api.store.views.view import DerivedView, is_current
@@ -42,28 +42,37 @@ def runs_page(parent: Kind | None, wanted: RunFilter, after: str | None, limit: 
 @lru_cache(maxsize=1024)
 def _page(parent: Kind | None, names: frozenset[str]) -> str:
     conditions = conditions_of(parent, names)
-    reach = _reach(conditions)
-    if reach is None:
-        return _prelude(conditions) + _walked(conditions)
-    text = _reached(reach, conditions) + _NEWEST
-    if reach.breadth:
-        text = statement("runs/by_breadth", breadth=reach.breadth, reached=text, walked=_walked(conditions))
-    return _prelude(conditions) + text
+    return _prelude(conditions) + _found(conditions, _NEWEST, _walked(conditions))
 
 
 @lru_cache(maxsize=1024)
-def every_run(parent: Kind | None, names: frozenset[str]) -> str | None:
-    """Cypher that binds each run as `node`; None where `in_categories` is the way."""
+def every_run(parent: Kind | None, names: frozenset[str]) -> str:
+    """Cypher that binds each run as `node`."""
     conditions = conditions_of(parent, names)
-    if reach := _reach(conditions):
-        return _prelude(conditions) + _reached(reach, conditions)
-    return _prelude(conditions) + _on_workloads(conditions, "") if conditions and conditions[0].workloads else None
+    if any(each.workloads for each in conditions):
+        return _prelude(conditions) + _found(conditions, "", _on_workloads(conditions, ""))
+    if reach := _first(conditions, "reach"):
+        return _prelude(conditions) + reach.before_reach + _reached(reach, conditions)
+    return _prelude(conditions) + _in_categories(conditions, "node", "node")
 
 
-def counted_in_categories(parent: Kind | None, names: Collection[str]) -> str:
-    """Cypher that binds `category` and `runs`. It opens no run, unless runs have left the category."""
+def counted_in_categories(parent: Kind | None, names: Collection[str]) -> str | None:
+    """Cypher that binds `category` and `runs`, and opens no run for a condition on categories.
+
+    None where there is a shorter way to the runs, which `every_run` takes.
+    """
     conditions = conditions_of(parent, names)
+    if any(each.reach or each.workloads for each in conditions):
+        return None
     return _prelude(conditions) + _in_categories(conditions, "count(*) AS runs", "count(*) AS runs")
+
+
+def categories_alone(parent: Kind | None, names: Collection[str]) -> str | None:
+    """Cypher that binds the ids of the `categories` that pass; None if they do not decide every condition."""
+    conditions = conditions_of(parent, names)
+    if not all(each.on_category for each in conditions):
+        return None
+    return _prelude(conditions) + statement("runs/categories", conditions=_all(each.on_category for each in conditions))
 
 
 def conditions_of(parent: Kind | None, names: Collection[str]) -> list[Condition]:
@@ -74,10 +83,26 @@ def _prelude(conditions: Sequence[Condition]) -> str:
     return "".join(each.prelude for each in conditions)
 
 
-def _reach(conditions: Sequence[Condition]) -> Condition | None:
-    """The condition to start from, if every other one can be put to the runs that it reaches."""
-    reach = next((each for each in conditions if each.reach), None)
-    return reach if all(each is reach or each.on_run or each.on_category for each in conditions) else None
+def _first(conditions: Sequence[Condition], having: str) -> Condition | None:
+    return next((each for each in conditions if getattr(each, having)), None)
+
+
+def _all(conditions: Iterable[str | None]) -> str:
+    return " AND ".join(filter(None, conditions)) or "true"
+
+
+def _found(conditions: Sequence[Condition], ending: str, walked: str) -> str:
+    """By a condition's `reach` where that is the shorter way, and otherwise as `walked` finds them."""
+    narrow, start = _first(conditions, "narrow"), _first(conditions, "workloads")
+    reach = narrow or _first(conditions, "reach")
+    if reach is None or (start and not start.wide and not narrow):
+        return walked
+    text, wide = _reached(reach, conditions) + ending, reach.wide
+    if start:  # a parent, with so many runs that the other way may be shorter
+        wide = f"CASE WHEN {start.wide} THEN {wide or reaches_many(str(reach.reach))} ELSE true END"
+    if wide and not narrow:
+        text = statement("runs/by_breadth", wide=wide, reached=text, walked=walked)
+    return reach.before_reach + text
 
 
 def _reached(reach: Condition, conditions: Sequence[Condition]) -> str:
@@ -87,7 +112,7 @@ def _reached(reach: Condition, conditions: Sequence[Condition]) -> str:
 
 def _walked(conditions: Sequence[Condition]) -> str:
     """A page, from the narrowest ordered index."""
-    if conditions and conditions[0].workloads:
+    if any(each.workloads for each in conditions):
         return _on_workloads(conditions, _newest_by("node", "workloadAt")) + _NEWEST
     if any(each.on_category and not each.model for each in conditions):
         newest = [f"node {_newest_by(name, 'category')}" for name in ("node", "move")]
@@ -105,9 +130,11 @@ def _newest_by(variable: str, first: str) -> str:
 
 
 def _on_workloads(conditions: Sequence[Condition], limit: str) -> str:
-    categories, where = _on_each_run(conditions)
+    categories, where = _on_each_run([each for each in conditions if not each.on_workload])
+    workloads = next(each.workloads for each in conditions if each.workloads)
+    chosen = _all(each.on_workload for each in conditions)
     return categories + statement(
-        "runs/on_workloads", workloads=str(conditions[0].workloads), conditions=where, limit=limit
+        "runs/on_workloads", workloads=workloads, chosen=chosen, conditions=where, limit=limit
     )
 
 
@@ -115,10 +142,8 @@ def _in_categories(conditions: Sequence[Condition], first: str, moved: str) -> s
     """`first` and `moved` say what to return of the runs that arrived in a category, and of those that came later."""
     return statement(
         "runs/in_categories",
-        categories=" AND ".join(each.on_category for each in conditions if each.on_category) or "true",
-        conditions=" AND ".join(
-            [_VISIBLE, *(each.on_run for each in conditions if each.on_run and not each.on_category)]
-        ),
+        categories=_all(each.on_category for each in conditions),
+        conditions=_on_each_run([each for each in conditions if not each.on_category])[1],
         current=is_current("move"),
         first=first,
         moved=moved,
@@ -127,8 +152,10 @@ def _in_categories(conditions: Sequence[Condition], first: str, moved: str) -> s
 
 def _on_each_run(conditions: Sequence[Condition]) -> tuple[str, str]:
     """What to bind beforehand, and then all the conditions as one on `node`."""
-    where = [_VISIBLE, *(each.on_run for each in conditions if each.on_run)]
+    where = [_VISIBLE, *(each.on_run for each in conditions)]
+    if of_workload := [each.on_workload for each in conditions if each.on_workload]:
+        where.append(f"any(workload IN [(node)-[:ON]->(ran) | ran] WHERE {_all(of_workload)})")
     if of_category := [each.on_category for each in conditions if each.on_category and not each.on_run]:
-        categories = statement("runs/categories", conditions=" AND ".join(of_category))
-        return f"{categories}\n", " AND ".join([*where, f"{CATEGORY_OF_RUN} IN categories"])
-    return "", " AND ".join(where)
+        categories = statement("runs/categories", conditions=_all(of_category))
+        return f"{categories}\n", _all([*where, f"{CATEGORY_OF_RUN} IN categories"])
+    return "", _all(where)

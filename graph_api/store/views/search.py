@@ -5,13 +5,15 @@ from itertools import chain
 
 import orjson
 
-from graph_api.errors import ExpectedError
+from graph_api.policy.dtypes import is_dtype
+from graph_api.policy.gpu import is_model
 from graph_api.policy.search import search_names, words_of
 from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
 from graph_api.store.model.descriptions import description_before
 from graph_api.store.model.graph import Kind
 from graph_api.store.model.records import url_key
+from graph_api.store.read.filter_values import MOST_CHARACTERS, MOST_ITEMS, check_length
 from graph_api.store.read.lineage import NodeRef
 from graph_api.store.read.refs import by_ref_if_any
 from graph_api.store.read.run_filter import run_filter
@@ -21,8 +23,6 @@ from graph_api.store.views.run_lists import runs_page
 from graph_api.store.views.view import DerivedView
 from graph_api.store.write.change import Change
 from graph_api.store.write.runs import changed_runs
-
-MOST_CHARACTERS = 2000
 
 _BY_DIGEST = (*graph.CORRECTABLE.values(), graph.WORKLOAD, graph.OPERATION, graph.GROUP)
 _NAMED = (graph.OPERATION, graph.PROJECT, graph.GPU, graph.RUN, graph.IMPLEMENTATION)
@@ -52,6 +52,7 @@ def _root(kinds: Sequence[Kind], *properties: str) -> Shape:
 
 _IDENTIFIED = _root((*_BY_DIGEST, graph.RUN, graph.RUN, graph.RUN, graph.SNAPSHOT))
 _BY_NAMES = _root(_NAMED, "names")
+_RUNS = _root([graph.RUN])
 _SOURCES = Shape(graph.SOURCE, {"slug", "descriptions"})
 
 
@@ -61,15 +62,18 @@ async def search(view: View, text: str, limit: int) -> list[NodeRef]:
     if len(found) < limit and (words := words_of(text)):
         # A match may be in `found` already, but no more of them than `found` holds.
         found |= dict.fromkeys(await _named(view, words, limit))
+        # One word leads to its runs through what it names, and so do several that name one thing.
+        narrowing = any(is_model(word) or is_dtype(word) for word in words)
+        if len(found) < limit and 1 < len(words) <= MOST_ITEMS and (narrowing or not found):
+            runs = await _fetch(view, _RUNS, [runs_page(None, run_filter(text=text.strip()), None, limit)])
+            found |= dict.fromkeys(ref for ref, _ in runs)
     return list(found)[:limit]
 
 
 async def identified(view: View, text: str, limit: int) -> list[NodeRef]:
     """What `text` is the digest, run id, permalink, external id or upstream URL of. Each kind gives `limit` at most."""
     text = text.strip()
-    if len(text) > MOST_CHARACTERS:
-        message = f"Expected at most {MOST_CHARACTERS:,} characters, found {len(text):,}."
-        raise ExpectedError("LIMIT_EXCEEDED", message, ["text"])
+    check_length(text, "characters", MOST_CHARACTERS, ["text"])
     other_id = text.removeprefix(_SUBMISSION) if text.startswith(_SUBMISSION) else _SUBMISSION + text
     is_url = "://" in text
     seeks = [

@@ -1,0 +1,5 @@
+// The names of the run's implementation, project, operation and GPU.
+reduce(names = '', more IN [(node)-[:OF]->(part) WHERE part.heldAt < at | part.names]
+  + [(node)-[:OF|ON|IN]->(part)-[:PART_OF|INSTANCE_OF|ON_GPU]->(named) WHERE part.heldAt < at
+    | CASE WHEN coalesce(named.heldAt, named.at) < at THEN named.names END]
+  | names + coalesce(more, ''))

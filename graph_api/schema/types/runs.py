@@ -100,10 +100,6 @@ async def _history_lengths(runs: Sequence[Record], given: Arguments, context: Co
     return [lengths[run["digest"]] for run in runs]
 
 
-def _artifacts(manifest: dict[str, Any]) -> list[dict[str, str]]:
-    return [{"role": role, **artifact} for role, artifact in artifacts_of_run(manifest["spec"])]
-
-
 @strawberry.type(description="One benchmark execution, as its source reported it.")
 class Run(RunProofs, RunFindings, RunAttestations, Node, Manifested):
     status: RunStatus = stored("status", "How it ended.")

@@ -78,7 +78,7 @@ QUERIES = {
       changes(after: $from, group: $group, workload: $workload, newRecordsOnly: $records) {
         logIndex kind time subject { id } } }""",
 }
-SUBJECT = """query($ref: String!) { run(ref: $ref) { digest title status observedAt logIndex comparisonGroup { id }
+SUBJECT = """query($ref: String!) { run(ref: $ref) { digest title status observedAt logIndex comparisonGroup { key }
   source { slug } origins { externalId url snapshot { digest } } protocol { digest } environment { digest gpu { name } }
   implementation { digest title project { slug } } workload { digest operation { digest family } } } }"""
 
@@ -115,7 +115,7 @@ def questions(server, digests, positions):
         asked += [(name, {"filter": dict([chance.choice(levels)])}) for name in ("runs", "runCounts")]
         held = [run for run in runs if run["logIndex"] < at]
         for run in (*chance.sample(held, min(4, len(held))), chance.choice(runs)):
-            ref, group = run["digest"], run["comparisonGroup"]["id"].partition(":")[2]
+            ref, group = run["digest"], run["comparisonGroup"]["key"]
             parents = [run[name] for name in ("implementation", "protocol", "environment", "workload")]
             words = f"{run['title']} {run['implementation']['title']}".split()
             asked += [(name, {"filter": some_filter(run)}) for name in ("runs", "runs", "runCounts", "runCounts")]
@@ -128,7 +128,7 @@ def questions(server, digests, positions):
     yield ["changes", {"from": max(positions) - 600}, None]
     yield ["changes", {"from": -1, "records": True}, None]
     for run in chance.sample(runs, 2):
-        yield ["changes", {"from": -1, "group": run["comparisonGroup"]["id"].partition(":")[2]}, None]
+        yield ["changes", {"from": -1, "group": run["comparisonGroup"]["key"]}, None]
         yield ["changes", {"from": -1, "workload": run["workload"]["digest"]}, None]
 
 

@@ -39,6 +39,7 @@ def test_the_answers_are_the_same(written, server, name):
     asked = [(question, theirs) for question, theirs in written.answers if question[0] == name]
     pages = [page for _, theirs in asked for page in theirs]
     assert sum(bool(page["data"] and not page["errors"]) for page in pages) > len(pages) * 0.9
+    assert sum(any((page["data"] or {}).values()) for page in pages) > len(pages) / 2, "the questions find nothing"
     wrong = [
         f"{question[1]} at {question[2]}{difference}"
         for question, theirs in asked

@@ -44,7 +44,7 @@ def command(inputs: Sequence[str], as_json: bool, dry_run: bool, public: bool, t
     options = ImportOptions(**given)
     try:
         with progress_line() as show:
-            found = [each for text in dict.fromkeys(inputs) for each in _input(text, options)]
+            found = inputs_named(inputs, options)
             files = [each for each in found if not isinstance(each, Refused)]
             report = _import(target, files, options, show, dry_run=dry_run, public=public)
             report.leave_out(each for each in found if isinstance(each, Refused))
@@ -60,10 +60,15 @@ def command(inputs: Sequence[str], as_json: bool, dry_run: bool, public: bool, t
     sys.exit(1 if report.refused else 0)
 
 
-command.params += [
+IMPORT_OPTIONS = [
     click.Option([flag(field.name)], multiple=field.default == (), help=field.metadata["help"])
     for field in dataclasses.fields(ImportOptions)
 ]
+command.params += IMPORT_OPTIONS
+
+
+def inputs_named(texts: Sequence[str], options: ImportOptions) -> "list[Path | UpstreamFile | Refused]":
+    return [each for text in dict.fromkeys(texts) for each in _input(text, options)]
 
 
 def _input(text: str, options: ImportOptions) -> "Sequence[Path | UpstreamFile | Refused]":
@@ -139,12 +144,16 @@ def _document(report: Report, dry_run: bool) -> dict[str, Any]:
     }
 
 
-def _lines(report: Report, dry_run: bool) -> Iterator[str]:
-    for refusal in report.refusals:
+def refusal_lines(refusals: Sequence[Refused]) -> Iterator[str]:
+    for refusal in refusals:
         message, proposes, arguments = refusal.message.partition(PROPOSED_COMMAND)
         yield f"Refused {', '.join(filter(None, (refusal.file, refusal.place)))}: {message} [{refusal.code}]"
         if proposes:
             yield proposes.lstrip() + arguments
+
+
+def _lines(report: Report, dry_run: bool) -> Iterator[str]:
+    yield from refusal_lines(report.refusals)
     if unlisted := report.refused - len(report.refusals):
         yield f"Refused {unlisted:,} more."
     for reason, count in sorted(report.skipped.items()):

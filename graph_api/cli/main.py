@@ -13,6 +13,7 @@ _COMMANDS = {
     "serve": ("serve", "Serve the API and the explorer."),
     "import": ("importing", "Load benchmark files, folders or URLs."),
     "query": ("query", "Run one GraphQL operation."),
+    "check": ("check", "Check new results against those held for a commit."),
     "trace": ("trace", "Show a run's way back to its upstream source."),
     "download": ("download", "Write a snapshot's bytes to a file."),
     "token": ("token", "Create, list and revoke API tokens."),

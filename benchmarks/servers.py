@@ -46,7 +46,7 @@ class Server:
     def url(self) -> str:
         return f"http://{HOST}:{self.port}/graphql"
 
-    def connect(self) -> "Connection":
+    def connect(self) -> Connection:
         return Connection(HOST, self.port, timeout=120)
 
 

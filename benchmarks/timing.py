@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from random import Random
 from statistics import median
-from typing import TypeVar
 
 from graphql import OperationType
 
@@ -14,8 +13,6 @@ from benchmarks.bench import Bench, BenchmarkError, Json
 from benchmarks.markdown import number
 from benchmarks.operations import Keys, Operation
 from benchmarks.servers import AnswerError, Server, request_body
-
-Result = TypeVar("Result")
 
 _FEWEST_SAMPLES = 3  # unless they take ten times as long as was allowed
 
@@ -80,7 +77,7 @@ class Steps:
         self._failures: Json = {}
         self._current = ""
 
-    def take(self, name: str, step: Callable[[], tuple[Result, float]]) -> Result:
+    def take[Result](self, name: str, step: Callable[[], tuple[Result, float]]) -> Result:
         self._current = name
         result, seconds = step()
         self._samples[name].append(seconds)

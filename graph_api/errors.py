@@ -24,5 +24,5 @@ class AnswerTooLargeError(ExpectedError):
         super().__init__("LIMIT_EXCEEDED", f"The answer, or what is read for it, would pass {limit}. {advice}")
 
     @classmethod
-    def of_bytes(cls, limit: int) -> "AnswerTooLargeError":
+    def of_bytes(cls, limit: int) -> AnswerTooLargeError:
         return cls(f"{limit / 2**20:g} MiB")

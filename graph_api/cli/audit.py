@@ -45,7 +45,7 @@ def command(as_json: bool, since: str | None, log_key: str | None) -> None:
     sys.exit(1 if report.damaged else 0)
 
 
-def _document(report: "Report") -> dict[str, Any]:
+def _document(report: Report) -> dict[str, Any]:
     return {
         "intact": not report.damaged,
         "origin": report.origin,
@@ -58,7 +58,7 @@ def _document(report: "Report") -> dict[str, Any]:
     }
 
 
-def _lines(report: "Report") -> Iterator[str]:
+def _lines(report: Report) -> Iterator[str]:
     for label, key, problem in report.damage:
         yield f"{f'{label} {key}'.strip()}: {problem}."
     if unlisted := report.damaged - len(report.damage):

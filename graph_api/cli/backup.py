@@ -25,7 +25,7 @@ def command(file: Path) -> None:
     from graph_api.services.backups.backup import back_up
     from graph_api.services.log_key import KeyFolder
 
-    async def run(store: "Store") -> list[str]:
+    async def run(store: Store) -> list[str]:
         if file.exists() and not (await store.view()).size:  # most likely, the settings name the wrong store
             raise ExpectedError("STORE_EMPTY", f"This store is empty, so {file} is left as it is.")
         with progress_line() as progress:

@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from graph_api.client.server import Server
     from graph_api.store.store import Store
 
-Result = TypeVar("Result")
 Command = Callable[..., Any]
 
 _option = functools.partial(click.option, show_envvar=True)
@@ -27,17 +26,17 @@ class Target:
     token: str | None = None
     allow_http: bool = False
 
-    def run(self, work: "Callable[[Api], Awaitable[Result]]", *, as_operator: bool = False) -> Result:
+    def run[Result](self, work: Callable[[Api], Awaitable[Result]], *, as_operator: bool = False) -> Result:
         """`as_operator` is for a command that on the local store needs no token and reads everything."""
 
-        async def locally(store: "Store") -> Result:
+        async def locally(store: Store) -> Result:
             from graph_api.cli.local_api import LocalApi
 
             return await work(LocalApi.of_operator(store) if as_operator else await LocalApi.of(store, self.token))
 
         return self.on_server(work) if self.url else with_store(locally)
 
-    def on_server(self, work: "Callable[[Server], Awaitable[Result]]") -> Result:
+    def on_server[Result](self, work: Callable[[Server], Awaitable[Result]]) -> Result:
         import asyncio
 
         from graph_api.client.server import connect

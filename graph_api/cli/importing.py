@@ -67,11 +67,11 @@ IMPORT_OPTIONS = [
 command.params += IMPORT_OPTIONS
 
 
-def inputs_named(texts: Sequence[str], options: ImportOptions) -> "list[Path | UpstreamFile | Refused]":
+def inputs_named(texts: Sequence[str], options: ImportOptions) -> list[Path | UpstreamFile | Refused]:
     return [each for text in dict.fromkeys(texts) for each in _input(text, options)]
 
 
-def _input(text: str, options: ImportOptions) -> "Sequence[Path | UpstreamFile | Refused]":
+def _input(text: str, options: ImportOptions) -> Sequence[Path | UpstreamFile | Refused]:
     from graph_api.importers.files import UpstreamFile
     from graph_api.importers.links import without_secrets
 
@@ -93,7 +93,7 @@ def _input(text: str, options: ImportOptions) -> "Sequence[Path | UpstreamFile |
 
 def _import(
     target: Target,
-    inputs: "Sequence[Path | UpstreamFile]",
+    inputs: Sequence[Path | UpstreamFile],
     options: ImportOptions,
     show: Progress,
     *,

@@ -21,7 +21,7 @@ _KEYS = """query($after: String) { viewer { actor { keys(first: 500, after: $aft
   nodes { digest createdAt retiredAt compromisedSince } pageInfo { hasNextPage endCursor } } } } }"""
 
 
-def read_key(file: Path) -> "Ed25519PrivateKey":
+def read_key(file: Path) -> Ed25519PrivateKey:
     from graph_api.ledger.keys import MAX_PEM_LENGTH, load_private_key
 
     with file.open(encoding="utf-8-sig", errors="replace") as text:
@@ -57,7 +57,7 @@ def register(file: Path, target: Target) -> None:
 
     key = read_key(file)
 
-    async def work(api: "Api") -> Any:
+    async def work(api: Api) -> Any:
         signer, origin = await api.identity()
         proof, pem = prove_possession(key, origin=origin, actor=signer), public_key_pem(key.public_key())
         return await api.mutate("registerKey", "RegisterKeyInput", "key { digest }", publicKey=pem, proof=proof)
@@ -70,7 +70,7 @@ def register(file: Path, target: Target) -> None:
 def list_all(target: Target) -> None:
     """List the id, time of registration and state of each of your keys, separated by tabs."""
 
-    async def work(api: "Api") -> None:
+    async def work(api: Api) -> None:
         await api.identity()
         async for key in api.nodes(_KEYS, "viewer", "actor", "keys"):
             _show(key)

@@ -36,7 +36,7 @@ class LocalApi(Api):
         request = Request(query, variables, operation_name, as_of, self._caller)
         return orjson.loads((await self._engine.answer(request)).body)
 
-    async def file_bytes(self, digest: str) -> AsyncGenerator[bytes, None]:
+    async def file_bytes(self, digest: str) -> AsyncGenerator[bytes]:
         store = self._engine.store
         async for piece in snapshot_bytes(store, await readable_snapshot(store, self._caller, digest)):
             yield piece

@@ -22,7 +22,7 @@ def command() -> None:
     from graph_api.services.rebuilding.upgrade import repair
     from graph_api.store.read.log import identity_of_log, root_hash
 
-    async def report(store: "Store") -> str:
+    async def report(store: Store) -> str:
         log = await identity_of_log(store.database)
         root = b64encode(await root_hash(store.database, log.size)).decode()
         return f"Rebuilt the graph from {log.size:,} entries of {log.origin}, root hash {root}."

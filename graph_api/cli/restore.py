@@ -56,24 +56,24 @@ def command(file: Path | None, log_key: Path | None, new_log_key: bool, since: s
             _restore(opened, file, signer, history)
 
 
-def _restore(opened: BinaryIO, file: Path, signer: "SignerKey | None", history: "History") -> None:
+def _restore(opened: BinaryIO, file: Path, signer: SignerKey | None, history: History) -> None:
     from graph_api.services.backups.archive import checked
     from graph_api.services.backups.restore import restore
 
     header, source = checked(opened, file), ""
 
-    async def fill(store: "Store", progress: Progress) -> None:
+    async def fill(store: Store, progress: Progress) -> None:
         nonlocal source
         source = await restore(store, opened, header, signer, progress, history)
 
-    async def report(store: "Store") -> None:
+    async def report(store: Store) -> None:
         click.echo(one_line(f"Restored {header.size:,} entries of {header.origin}, root hash {header.root_hash}."))
         await _report_key(store, source)
 
     with_store(report, fill)
 
 
-async def _change_key(store: "Store", signer: "SignerKey | None", history: "History") -> None:
+async def _change_key(store: Store, signer: SignerKey | None, history: History) -> None:
     from graph_api.ledger.checkpoint import SignerKey
     from graph_api.services.key_history import bring_key
     from graph_api.services.log_key import adopt_key, log_origin
@@ -85,7 +85,7 @@ async def _change_key(store: "Store", signer: "SignerKey | None", history: "Hist
     await _report_key(store, "given" if signer else "new")
 
 
-async def _report_key(store: "Store", source: str) -> None:
+async def _report_key(store: Store, source: str) -> None:
     from graph_api.services.log_key import checkpoint, verifier_key
 
     click.echo(f"{_KEY_NEWS[source]}\nVerifier key: {await verifier_key(store)}")

@@ -69,7 +69,7 @@ def _serve(demo: bool, host: str, port: int, workers: int) -> None:
             run_workers(shared, listener, workers)
 
 
-async def _prepare(address: "BoltAddress", settings: "Settings", demo: bool) -> None:
+async def _prepare(address: BoltAddress, settings: Settings, demo: bool) -> None:
     from graph_api.cli.demo import load_demo
     from graph_api.schema.engine import Engine, Request
     from graph_api.store.store import open_store

@@ -1,7 +1,7 @@
 """Opens the store for the length of a command."""
 
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from graph_api.cli.progress import progress_line
 from graph_api.progress import Progress
@@ -9,24 +9,22 @@ from graph_api.progress import Progress
 if TYPE_CHECKING:
     from graph_api.store.store import Store
 
-Result = TypeVar("Result")
-
 
 def preparing(
-    job: "Callable[[Store, Progress], Awaitable[None]] | None" = None,
-) -> "Callable[[Store], Awaitable[None]]":
+    job: Callable[[Store, Progress], Awaitable[None]] | None = None,
+) -> Callable[[Store], Awaitable[None]]:
     """For `open_store`: runs `job`, or else any upgrade that is due, and shows its progress."""
     from graph_api.services.rebuilding.upgrade import upgrade
 
-    async def prepare(store: "Store") -> None:
+    async def prepare(store: Store) -> None:
         with progress_line() as progress:
             await (job or upgrade)(store, progress)
 
     return prepare
 
 
-def with_store(
-    work: "Callable[[Store], Awaitable[Result]]", prepare: "Callable[[Store, Progress], Awaitable[None]] | None" = None
+def with_store[Result](
+    work: Callable[[Store], Awaitable[Result]], prepare: Callable[[Store, Progress], Awaitable[None]] | None = None
 ) -> Result:
     """`prepare` takes the place of the upgrade."""
     import asyncio

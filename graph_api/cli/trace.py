@@ -44,7 +44,7 @@ def command(ref: str, as_json: bool, verify: bool, upstream: bool, limit: int, t
     )
 
 
-async def _trace(api: "Api", ref: str, limit: int, verify: bool, upstream: bool) -> dict[str, Any]:
+async def _trace(api: Api, ref: str, limit: int, verify: bool, upstream: bool) -> dict[str, Any]:
     import tempfile
 
     from graph_api.client.tracing import Evidence, trace_of
@@ -66,7 +66,7 @@ async def _trace(api: "Api", ref: str, limit: int, verify: bool, upstream: bool)
 
 class _Branch(NamedTuple):
     text: str
-    branches: Sequence["_Branch | None"] = ()
+    branches: Sequence[_Branch | None] = ()
     lines: Sequence[str] = ()  # shown below it, as they are
 
 

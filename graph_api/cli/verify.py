@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from graph_api.ledger.facts import Fact
 
 
-def _witness_keys(context: click.Context, option: click.Parameter, given: Sequence[str]) -> "list[WitnessKey]":
+def _witness_keys(context: click.Context, option: click.Parameter, given: Sequence[str]) -> list[WitnessKey]:
     from graph_api.ledger.cosignatures import WitnessKey
 
     return [WitnessKey.parse(text_or_file(each)) for each in given]
@@ -36,7 +36,7 @@ witness_option = click.option(
 @click.argument("file", type=click.File("rb"))
 @click.option("--log-key", metavar="KEY", required=True, help="The log's verifier key as you pinned it, or its file.")
 @witness_option
-def command(file: BinaryIO, log_key: str, witnesses: "list[WitnessKey]") -> None:
+def command(file: BinaryIO, log_key: str, witnesses: list[WitnessKey]) -> None:
     """Check a bundle, without a database. The exit status is 0 if it holds, and 1 if not."""
     from graph_api.ledger.bundle import MAX_BUNDLE_BYTES, verify_bundle
     from graph_api.ledger.checkpoint import VerifierKey
@@ -55,7 +55,7 @@ def text_or_file(given: str) -> str:
         raise click.FileError(given, error.strerror) from None
 
 
-def _lines(verified: "Verified") -> Iterator[str]:
+def _lines(verified: Verified) -> Iterator[str]:
     from graph_api.cli.proved import summary_of
 
     checkpoint = verified.checkpoint
@@ -71,7 +71,7 @@ def _lines(verified: "Verified") -> Iterator[str]:
     yield "This does not prove that the measurement is true, or that nothing was left out, such as a later dispute."
 
 
-def _described(fact: "Fact") -> str:
+def _described(fact: Fact) -> str:
     from graph_api.ledger import facts
 
     match fact:

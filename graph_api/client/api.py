@@ -17,7 +17,7 @@ class Api(ABC):
         """The whole answer, with its errors."""
 
     @abstractmethod
-    def file_bytes(self, digest: str) -> AsyncGenerator[bytes, None]:
+    def file_bytes(self, digest: str) -> AsyncGenerator[bytes]:
         """What is held as a snapshot's bytes. `snapshots.download` checks them."""
 
     async def ask(self, query: str, *, as_of: int | None = None, **variables: Any) -> Any:

@@ -59,7 +59,7 @@ class RemoteLog:
             message = f"The log has forked: its first {earlier.size:,} entries are not those of the earlier checkpoint."
             raise ExpectedError("LOG_CONTRADICTED", message)
 
-    async def leaves(self, start: int = 0) -> AsyncGenerator[list[bytes], None]:
+    async def leaves(self, start: int = 0) -> AsyncGenerator[list[bytes]]:
         """From `start` to the checkpoint's size, a tile at a time. The next few are fetched meanwhile."""
         size = self.checkpoint.size
         numbers = range(start // TILE, -(-size // TILE) if start < size else 0)

@@ -39,7 +39,7 @@ class Server(Api):
                 raise self._refusal(response, answer, "a GraphQL answer")
         return answer
 
-    async def file_bytes(self, digest: str) -> AsyncGenerator[bytes, None]:
+    async def file_bytes(self, digest: str) -> AsyncGenerator[bytes]:
         async with self.stream("GET", file_path(digest)) as response:
             async for piece in response.aiter_bytes():
                 yield piece

@@ -2,7 +2,7 @@
 
 from operator import attrgetter, itemgetter
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from graph_api.client.api import Api, check_named, data_of
 from graph_api.client.snapshots import download
@@ -13,8 +13,6 @@ from graph_api.ledger.facts import ManifestFact, SnapshotFact
 from graph_api.ledger.leaves import read_leaf
 from graph_api.policy.measurement import primary_measurement
 from graph_api.policy.refs import MOST_RUNS_NAMED, read_ref
-
-Logged = TypeVar("Logged", ManifestFact, SnapshotFact)
 
 _NAMED = "query($text: String!, $limit: Int!) { runsNamed(text: $text, limit: $limit) }"
 _TRACE = """query($ref: String!, $after: String) { run(ref: $ref) {
@@ -92,12 +90,12 @@ class Evidence:
         _check_shown(run, origin, fact)
         return fact
 
-    async def _fact_at(self, index: int, kind: type[Logged]) -> Logged:
+    async def _fact_at[Logged: (ManifestFact, SnapshotFact)](self, index: int, kind: type[Logged]) -> Logged:
         leaf = (await self._api.ask("query($at: Long!) { log { entry(index: $at) } }", at=index))["log"]["entry"]
         try:
             if isinstance(fact := read_leaf(leaf.encode()).fact, kind):
                 return fact
-        except (AttributeError, KeyError, TypeError, ValueError):
+        except AttributeError, KeyError, TypeError, ValueError:
             pass
         raise ExpectedError("LOG_DAMAGED", f"Entry {index} of the log is no {kind.KIND} that this release can read.")
 

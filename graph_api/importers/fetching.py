@@ -47,7 +47,7 @@ def fetch(url: str, options: ImportOptions, limits: Limits = DEFAULT_LIMITS) -> 
         url = f"{page[1]}/{'raw' if page[2] == 'github.com' else 'resolve'}/{page[3]}"
     try:
         address = httpx.URL(url) if without_secrets(url) else None
-    except (httpx.InvalidURL, ValueError):
+    except httpx.InvalidURL, ValueError:
         address = None
     if address is None:
         raise ExpectedError("URL_INVALID", "Expected an address that starts with https:// or http:// and names a host.")
@@ -210,7 +210,7 @@ def _retry_after(response: httpx.Response) -> float | None:
     text = response.headers.get("Retry-After", "").strip()
     try:
         return float(text) if text.isdecimal() else parsedate_to_datetime(text).timestamp() - time.time()
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return None
 
 

@@ -122,7 +122,7 @@ class UpstreamFile:
         """Whether `mark` is found in the head. A file that cannot be read has no mark, and is reported later."""
         try:
             return bool(mark.search(self.head()))
-        except (ExpectedError, OSError):
+        except ExpectedError, OSError:
             return False
 
     def content(self, limit: int) -> bytes:

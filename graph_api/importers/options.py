@@ -128,6 +128,6 @@ def _instant(text: str) -> str:
             return instant_of(datetime.combine(date.fromisoformat(text), time()))
         if (moment := datetime.fromisoformat(text.upper())).tzinfo:
             return instant_of(moment)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         pass
     raise option_error("observed_at", "a time with its zone, such as 2026-08-01T12:00:00Z, or a day", text)

@@ -2,14 +2,11 @@
 
 import marshal
 import sqlite3
-from typing import Generic, TypeVar
-
-Value = TypeVar("Value")
 
 MOST_IN_MEMORY = 750_000
 
 
-class SpillingMap(Generic[Value]):
+class SpillingMap[Value]:
     def __init__(self) -> None:
         self._recent: dict[bytes | str, Value] = {}
         self._older: sqlite3.Connection | None = None

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 class Answer(NamedTuple):
     texts: Sequence[str] = ()
-    files: "Sequence[UpstreamFile]" = ()
+    files: Sequence[UpstreamFile] = ()
     failure: tuple[str, str] | None = None  # a code and a message
 
 
@@ -30,7 +30,7 @@ class Surroundings:
     def text(self, question: str, find: Callable[[], str | None]) -> str | None:
         return next(iter(self.texts(question, lambda: [found] if (found := find()) else [])), None)
 
-    def files(self, question: str, find: "Callable[[], Sequence[UpstreamFile]]") -> "Sequence[UpstreamFile]":
+    def files(self, question: str, find: Callable[[], Sequence[UpstreamFile]]) -> Sequence[UpstreamFile]:
         return self._answer(question, lambda: Answer(files=find())).files
 
     def _answer(self, question: str, find: Callable[[], Answer]) -> Answer:

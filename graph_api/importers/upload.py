@@ -69,7 +69,7 @@ class Upload(NamedTuple):
                 with file.raw() as stream:
                     yield from _pieces(stream, file.size, "FILE_CHANGED")
                 file.raw().close()  # raises if the file has changed meanwhile
-            except (ExpectedError, OSError):
+            except ExpectedError, OSError:
                 message = f"{file.name} changed while it was being sent. Import it again."
                 raise ExpectedError("FILE_CHANGED", message) from None
 

@@ -92,7 +92,7 @@ def _proved(entry: Proved, checkpoint: Checkpoint) -> Record:
     verify_inclusion(leaf_hash(leaf), entry.index, checkpoint.size, list(map(b64decode, entry.proof)), checkpoint.root)
     try:
         return Record(entry.index, *read_leaf(leaf))
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         raise ExpectedError("BAD_BUNDLE", f"Entry {entry.index} is no fact that this release can read.") from None
 
 

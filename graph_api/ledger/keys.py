@@ -36,7 +36,7 @@ def load_private_key(pem: str) -> Ed25519PrivateKey:
         key = serialization.load_pem_private_key(_bounded(pem), password=None)
     except TypeError:
         raise _bad_key("The private key is encrypted. Decrypt it with `openssl pkey`.") from None
-    except (ValueError, UnsupportedAlgorithm):
+    except ValueError, UnsupportedAlgorithm:
         raise _bad_key("Expected a private key in PEM form, starting '-----BEGIN PRIVATE KEY-----'.") from None
     if not isinstance(key, Ed25519PrivateKey):
         raise _bad_key(f"Expected an Ed25519 key, found {type(key).__name__}.")
@@ -48,7 +48,7 @@ def load_public_key(pem: str) -> Ed25519PublicKey:
         raise _bad_key("This is a private key. Keep it secret, and give its public half: `openssl pkey -pubout`.")
     try:
         key = serialization.load_pem_public_key(_bounded(pem))
-    except (ValueError, UnsupportedAlgorithm):
+    except ValueError, UnsupportedAlgorithm:
         raise _bad_key("Expected a public key in PEM form, starting '-----BEGIN PUBLIC KEY-----'.") from None
     if not isinstance(key, Ed25519PublicKey):
         raise _bad_key(f"Expected an Ed25519 key, found {type(key).__name__}.")

@@ -2,16 +2,14 @@
 
 import json
 from collections import Counter
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
 from pydantic import BaseModel, ValidationError
 
 from graph_api.errors import ExpectedError
 
-Model = TypeVar("Model", bound=BaseModel)
 
-
-def read_model(model: type[Model], data: bytes, code: str) -> Model:
+def read_model[Model: BaseModel](model: type[Model], data: bytes, code: str) -> Model:
     try:
         value = json.loads(data.decode(), object_pairs_hook=_unique_keys, parse_constant=_refuse_constant)
     except (ValueError, RecursionError) as error:
@@ -19,7 +17,9 @@ def read_model(model: type[Model], data: bytes, code: str) -> Model:
     return validate_model(model, value, code)
 
 
-def validate_model(model: type[Model], value: object, code: str, *, known_only: bool = False) -> Model:
+def validate_model[Model: BaseModel](
+    model: type[Model], value: object, code: str, *, known_only: bool = False
+) -> Model:
     try:
         return model.model_validate(value, extra="forbid" if known_only else None)
     except ValidationError as error:

@@ -58,7 +58,7 @@ class Home:
     def read_status(self) -> Status:
         try:
             return Status(**json.loads(self.status.read_text()))
-        except (FileNotFoundError, json.JSONDecodeError):  # a power cut can leave the file empty
+        except FileNotFoundError, json.JSONDecodeError:  # a power cut can leave the file empty
             return Status()
 
     def write_status(self, status: Status) -> None:

@@ -111,13 +111,13 @@ class Server:
                     with suppress(DriverError, Neo4jError):
                         try:
                             _ask(driver)
-                        except (DatabaseError, DatabaseUnavailable):
+                        except DatabaseError, DatabaseUnavailable:
                             failed.set()
 
         threading.Thread(target=watch, daemon=True).start()  # so that a stalled Java does not stall its supervisor
         return failed
 
-    def _driver(self) -> "Driver":
+    def _driver(self) -> Driver:
         from neo4j import GraphDatabase
 
         return GraphDatabase.driver(bolt_uri(self._port), auth=(USER, self._password), user_agent=APPLICATION)
@@ -144,12 +144,12 @@ class Server:
         return _text_after(self._home.console_log, self._console_start)
 
 
-def _ask(driver: "Driver") -> None:
+def _ask(driver: Driver) -> None:
     with driver.session(database=DATABASE) as session:
         session.run(_COUNT).consume()
 
 
-def _write_without_change(driver: "Driver") -> bool:
+def _write_without_change(driver: Driver) -> bool:
     """Whether a transaction reached the log, as a new bookmark shows. Neo4j logs a value that is set to itself."""
     with driver.session(database=DATABASE) as session:
         session.run(_COUNT).consume()

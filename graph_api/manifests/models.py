@@ -3,10 +3,9 @@
 They are typed dictionaries, so that pydantic's output is the wire form itself: an absent field stays absent.
 """
 
-from typing import Annotated, Literal, NotRequired
+from typing import Annotated, Literal, NotRequired, TypedDict
 
 from pydantic import Field
-from typing_extensions import TypedDict
 
 from graph_api.manifests.fields import (
     NOT_EMPTY,

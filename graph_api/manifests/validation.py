@@ -2,17 +2,14 @@
 
 from collections.abc import Callable
 from functools import cache
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Literal, TypedDict
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 from pydantic_core import ErrorDetails
-from typing_extensions import TypedDict
 
 from graph_api.errors import ExpectedError
 from graph_api.manifests.fields import DIGEST_PATTERN, PATTERN_MEANINGS
 from graph_api.manifests.models import SPECS, Metadata
-
-T = TypeVar("T")
 
 _EXPECTATIONS = {
     "string_type": "text",
@@ -34,7 +31,7 @@ _EXPECTATIONS = {
 
 
 @with_config(ConfigDict(strict=True, extra="forbid"))
-class _Document(TypedDict, Generic[T]):
+class _Document[T](TypedDict):
     apiVersion: Literal["kernelindex.dev/v1alpha1"]
     kind: str
     metadata: Metadata
@@ -52,7 +49,7 @@ def validated(document: object) -> dict[str, Any]:
     return _validator_of(kind)(document)
 
 
-def validator(shape: type[T], code: str) -> Callable[[object], T]:
+def validator[T](shape: type[T], code: str) -> Callable[[object], T]:
     """A strict check against `shape`, which raises `ExpectedError` for the first fault."""
     validate = TypeAdapter(shape).validator.validate_python
 

@@ -61,7 +61,7 @@ class Feed:
 
     async def follow(
         self, request: Request, last_seen: int | None, authorize: Callable[[], Awaitable[object]]
-    ) -> AsyncGenerator[Event, None]:
+    ) -> AsyncGenerator[Event]:
         """`last_seen` overrides `after`. `authorize` is called before each read, and raises to end the subscription."""
         if self.subscribers >= self._store.settings.max_subscriptions:
             raise ExpectedError("OVERLOADED", "The server has all the subscriptions that it takes. Try again later.")

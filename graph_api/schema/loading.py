@@ -42,7 +42,7 @@ def seeks_of(shape: Shape, context: Context) -> list[Seek | None]:
     for step in shape.list_keys:
         try:
             seeks.append(_seek(cast(Step, step), context))
-        except (ExpectedError, GraphQLError):
+        except ExpectedError, GraphQLError:
             seeks.append(None)
     return seeks
 

@@ -30,7 +30,7 @@ def _digest(value: Any) -> str:
 def _instant(value: Any) -> int:
     try:
         return micros_of(value)
-    except (ValueError, AttributeError):
+    except ValueError, AttributeError:
         raise ValueError("Expected an RFC 3339 time with an offset, such as 2026-08-16T00:00:00Z.") from None
 
 

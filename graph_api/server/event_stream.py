@@ -46,7 +46,7 @@ def _last_event_id(headers: Headers) -> int | None:
     return int(given) if given else None
 
 
-async def _forward(first: Event, events: AsyncGenerator[Event, None], send: Send) -> None:
+async def _forward(first: Event, events: AsyncGenerator[Event], send: Send) -> None:
     await _write(send, _frame(first))
     async for event in events:
         await _write(send, _frame(event))

@@ -29,7 +29,7 @@ _SAMPLED = {name: index for index, name in enumerate(_COUNTERS | _GAUGES, _SECON
 _WIDTH = _SECONDS + 1 + len(_SAMPLED)
 
 
-def shared_numbers(count: int) -> "memoryview[float]":
+def shared_numbers(count: int) -> memoryview[float]:
     """Zeros that this process shares with those it forks."""
     return memoryview(mmap.mmap(-1, count * 8)).cast("d")
 
@@ -37,7 +37,7 @@ def shared_numbers(count: int) -> "memoryview[float]":
 class Meter:
     """One worker's row. A worker that replaces another counts on from where that one stopped."""
 
-    def __init__(self, row: "memoryview[float]") -> None:
+    def __init__(self, row: memoryview[float]) -> None:
         self._row = row
         self._inherited = {name: row[_SAMPLED[name]] for name in _COUNTERS}
 

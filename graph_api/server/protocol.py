@@ -9,7 +9,7 @@ class BoundedProtocol(HttpToolsProtocol):
     _unfinished: object = None  # the scope of a request whose headers are still arriving
     _head_bytes = 0
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
         super().data_received(data)
         if self.cycle is not None and self.cycle.scope is self.scope:
             return

@@ -83,9 +83,7 @@ class Service:
         finally:
             self.in_flight -= 1
 
-    async def events(
-        self, request: Request, client: Client, last_seen: int | None = None
-    ) -> AsyncGenerator[Event, None]:
+    async def events(self, request: Request, client: Client, last_seen: int | None = None) -> AsyncGenerator[Event]:
         """Any operation as a stream. Never raises: a refusal is the last event."""
         try:
             if (await self.engine.prepare_in_turn(request)).plan.kind is not OperationType.SUBSCRIPTION:

@@ -35,7 +35,7 @@ async def snapshot_bytes(store: Store, snapshot: Record) -> AsyncIterator[bytes]
         async for piece in file_bytes(store.database, snapshot["digest"]):
             size += len(piece)
             yield piece
-    except (ZstdError, TypeError):
+    except ZstdError, TypeError:
         raise damaged_file(snapshot["digest"]) from None
     if size != snapshot["size"]:
         raise damaged_file(snapshot["digest"])

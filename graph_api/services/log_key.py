@@ -105,12 +105,12 @@ def _checkpoint_name(signer: SignerKey) -> str:
     return f"{signer.verifier.key_hash.hex()}.checkpoint"
 
 
-async def log_origin(store: "Store") -> str:
+async def log_origin(store: Store) -> str:
     """The log's name. It is made with the store and survives every restore and change of key."""
     return (await identity_of_log(store.database)).origin
 
 
-async def verifier_key(store: "Store") -> str:
+async def verifier_key(store: Store) -> str:
     """Any machine can tell it, but one that holds the key does not take Neo4j's word for it."""
     log = await identity_of_log(store.database)
     if log.verifier_key and not KeyFolder(store.settings.data_dir, log.origin).key_file.exists():
@@ -118,7 +118,7 @@ async def verifier_key(store: "Store") -> str:
     return (await _signer(store, log)).verifier.text
 
 
-async def checkpoint(store: "Store", size: int | None = None) -> str:
+async def checkpoint(store: Store, size: int | None = None) -> str:
     """A signed checkpoint of the head, or of an earlier `size`."""
     while True:
         log = await identity_of_log(store.database)
@@ -135,7 +135,7 @@ async def checkpoint(store: "Store", size: int | None = None) -> str:
             return note
 
 
-async def adopt_key(store: "Store", signer: SignerKey) -> None:
+async def adopt_key(store: Store, signer: SignerKey) -> None:
     """Makes this the key that signs the log from now on."""
     origin = await log_origin(store)
     check_origin(signer, origin)
@@ -154,7 +154,7 @@ async def amend_head(database: Database, **properties: str | None) -> None:
     await database.rows(statement("log/amend_head"), {"properties": properties})
 
 
-async def _signer(store: "Store", log: LogIdentity) -> SignerKey:
+async def _signer(store: Store, log: LogIdentity) -> SignerKey:
     if log.restoring:
         raise ExpectedError("RESTORE_UNFINISHED", "The log is being restored. Nothing is signed until that is done.")
     folder, claimed = KeyFolder(store.settings.data_dir, log.origin), log.verifier_key

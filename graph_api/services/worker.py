@@ -9,10 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
-from typing import Generic, Self, TypeVar
-
-Given = TypeVar("Given")
-Made = TypeVar("Made")
+from typing import Self
 
 
 def tune_for_batches() -> None:
@@ -23,7 +20,7 @@ def tune_for_batches() -> None:
     sys.setswitchinterval(0.0002)
 
 
-class Worker(Generic[Given, Made]):
+class Worker[Given, Made]:
     """Calls `prepare`, one call at a time. The first runs in a thread, so a short job starts no process.
 
     The process is a fork, so `prepare` carries on from its own state. It ends with its parent, however that ends.

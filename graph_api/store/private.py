@@ -111,5 +111,5 @@ def _rows(label: str, stored: Rows) -> Iterator[Row]:
 def _gives(value: Any, salt: Any, logged: str | None) -> bool:
     try:
         return salted_hash(value, salt) == logged
-    except (ExpectedError, TypeError):
+    except ExpectedError, TypeError:
         return False

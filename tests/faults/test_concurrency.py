@@ -47,7 +47,7 @@ async def test_eight_writers_with_the_same_data_leave_no_duplicate_gap_or_torn_a
             ]
             # The driver would report a deadlock here, even one that it got past by trying again.
             assert [(writer.communicate()[1], writer.returncode) for writer in writers] == [("", 0)] * 4
-        assert all(map(set.issubset, passes, passes[1:]))
+        assert all(map(set.issubset, passes, passes[1:], strict=False))
         assert all_runs(server) == {manifest.digest for manifest, *_ in runs(count)}
         witness.check()
     print(

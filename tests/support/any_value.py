@@ -2,10 +2,9 @@
 
 import sys
 from functools import cache
-from typing import Annotated, Literal, NotRequired, get_args, get_origin, get_type_hints
+from typing import Annotated, Literal, NotRequired, get_args, get_origin, get_type_hints, is_typeddict
 
 from pydantic import TypeAdapter, ValidationError
-from typing_extensions import is_typeddict
 
 from graph_api.manifests.manifest import parse_manifest
 from graph_api.manifests.models import SPECS, Metadata

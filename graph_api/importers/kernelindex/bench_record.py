@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple, NotRequired
-
-from typing_extensions import TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.native.conversions import present, slug

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator
-
-from typing_extensions import TypedDict
+from typing import TypedDict
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile

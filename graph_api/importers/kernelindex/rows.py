@@ -1,9 +1,8 @@
 """The columns of a catalogue export that are read. The others repeat what the manifests say."""
 
-from typing import Annotated, Any, NotRequired
+from typing import Annotated, Any, NotRequired, TypedDict
 
 from pydantic import AfterValidator
-from typing_extensions import TypedDict
 
 from graph_api.manifests.fields import Digest, Name, Slug, Text100, Text200, Text2000
 from graph_api.times import micros_of, time_of
@@ -12,7 +11,7 @@ from graph_api.times import micros_of, time_of
 def _in_utc(text: str) -> str:
     try:
         return time_of(micros_of(text))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise ValueError("a time with its zone, such as '2026-08-01T12:00:00Z'") from None
 
 

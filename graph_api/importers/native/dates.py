@@ -48,7 +48,7 @@ def _readings(text: str) -> set[str]:
     orders = [False] if year.start() == 0 else [True] if _DAY_FIRST.search(text) else [False, True]
     try:
         return {_parsed(text, day_first) for day_first in orders}
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         return set()
 
 

@@ -66,5 +66,5 @@ class Git:
             return subprocess.run(
                 command, input=given, capture_output=True, check=True, env=environment, timeout=_TIMEOUT_SECONDS
             ).stdout
-        except (OSError, subprocess.SubprocessError):
+        except OSError, subprocess.SubprocessError:
             return b""

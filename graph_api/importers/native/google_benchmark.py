@@ -5,9 +5,7 @@ import statistics
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, Literal, NotRequired
-
-from typing_extensions import TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile

@@ -2,10 +2,9 @@
 
 import re
 from functools import partial
-from typing import Any, NotRequired
+from typing import Any, NotRequired, TypedDict
 
 import orjson
-from typing_extensions import TypedDict
 
 from graph_api.importers.files import UpstreamFile
 from graph_api.importers.importer import FileImporter, Outcomes, one_record

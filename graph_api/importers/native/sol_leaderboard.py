@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import NotRequired
+from typing import NotRequired, TypedDict
 
 import orjson
-from typing_extensions import TypedDict
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile

@@ -59,11 +59,11 @@ class JsonNode:
         """`value`, for files that Python wrote: its bare `NaN` and `Infinity` become text."""
         return replace(self, written=_constants_quoted(self.written)).value()
 
-    def members(self, what: str) -> dict[str, "JsonNode"]:
+    def members(self, what: str) -> dict[str, JsonNode]:
         self._expect("object", f"{what} as an object")
         return dict(self.children())
 
-    def items(self, what: str) -> list["JsonNode"]:
+    def items(self, what: str) -> list[JsonNode]:
         self._expect("list", f"{what} as a list")
         return [item for _, item in self.children()]
 
@@ -71,7 +71,7 @@ class JsonNode:
         if self.shape != shape:
             raise LineError("RECORD_INVALID", f"Expected {expected}, found {shown(self.python_value())}.", self.line)
 
-    def children(self) -> Iterator[tuple[str, "JsonNode"]]:
+    def children(self) -> Iterator[tuple[str, JsonNode]]:
         scanner = JsonScanner(self.written, self.start, self.line)
         if (end := scanner.end_of(0)) != len(self.written):
             raise scanner.error_at(end, "Expected one JSON value on the line, found more text after it.")

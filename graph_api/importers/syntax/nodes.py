@@ -28,7 +28,7 @@ class Node(Protocol):
 
     def value(self) -> Any: ...
 
-    def children(self) -> Iterator[tuple[str, "Node"]]:
+    def children(self) -> Iterator[tuple[str, Node]]:
         """An object's members by key, or a list's items by index."""
 
 

@@ -45,7 +45,7 @@ class YamlNode:
     line: int
     span: tuple[int, int]
     content: Any
-    members: dict[str, "YamlNode"] = field(default_factory=dict)
+    members: dict[str, YamlNode] = field(default_factory=dict)
     weight: int = 1  # its size with every alias written out
     own_fault: LineError | None = None
     inner_fault: LineError | None = None
@@ -59,7 +59,7 @@ class YamlNode:
             raise fault
         return self.content
 
-    def children(self) -> Iterator[tuple[str, "YamlNode"]]:
+    def children(self) -> Iterator[tuple[str, YamlNode]]:
         if self.own_fault:
             raise self.own_fault
         return iter(self.members.items())
@@ -156,7 +156,7 @@ def _events(text: str) -> Iterator[Any]:
         for event in YAML(typ="safe", pure=True).parse(text):
             line = event.end_mark.line + 1
             yield event
-    except (AssertionError, ValueError, OverflowError):  # how ruamel meets `%YAML 1.3` and `"\UFFFFFFFF"`
+    except AssertionError, ValueError, OverflowError:  # how ruamel meets `%YAML 1.3` and `"\UFFFFFFFF"`
         raise LineError("YAML_INVALID", "Expected valid YAML, found a bad version or escape.", line) from None
 
 

@@ -42,7 +42,7 @@ class Resolver:
 
     resolve: Resolve | None = None
     column: Hashable = None  # instead of `resolve`: the value is `object[column]`
-    want: Callable[[Shape, "Step"], None] | None = None  # adds what `resolve` needs to what is read of the object
+    want: Callable[[Shape, Step], None] | None = None  # adds what `resolve` needs to what is read of the object
     seek: Callable[[Mapping[str, Any]], Seek] | None = None  # from the arguments, for a list that `want` adds
     cost: int = 1  # for each object
     length: int = 1  # how many objects to expect below each one, where no `first` says
@@ -58,7 +58,7 @@ class Step:
     definition: GraphQLField
     nodes: list[FieldNode]
     resolver: Resolver
-    selections: dict[str, "Selection"] = field(default_factory=dict)  # by object type; empty for a leaf
+    selections: dict[str, Selection] = field(default_factory=dict)  # by object type; empty for a leaf
     ready: Callable[[Values], bool] | None = None  # whether a leaf's values can go out as they are
     text: bool = False  # a leaf of any length
     memo: dict[Hashable, Any] = field(default_factory=dict)  # for resolvers: what follows from the plan alone

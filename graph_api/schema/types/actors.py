@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from enum import Enum
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any
 
 import strawberry
 
@@ -23,7 +23,7 @@ from graph_api.store.read.attestations import SIGNED
 from graph_api.store.read.shapes import Record
 
 if TYPE_CHECKING:
-    SigningKeyConnection: TypeAlias = Any
+    type SigningKeyConnection = Any
 else:
     _LAZY_KEY = Annotated["SigningKey", strawberry.lazy(__name__)]
     SigningKeyConnection = connection_type("SigningKey", _LAZY_KEY, "signing keys")

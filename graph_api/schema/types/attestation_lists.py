@@ -1,7 +1,7 @@
 """The field that pages a list of attestations."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any
 
 import strawberry
 
@@ -15,8 +15,8 @@ from graph_api.store.read.attestations import Range
 from graph_api.store.read.shapes import Record, Seek
 
 if TYPE_CHECKING:
-    AnyAttestation: TypeAlias = Any
-    AttestationConnection: TypeAlias = Any
+    type AnyAttestation = Any
+    type AttestationConnection = Any
 else:
     AnyAttestation = Annotated["Attestation", strawberry.lazy("graph_api.schema.types.attestations")]  # noqa: F821
     AttestationConnection = connection_type("Attestation", AnyAttestation, "attestations")

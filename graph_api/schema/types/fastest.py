@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from enum import Enum
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import strawberry
 
@@ -59,8 +59,8 @@ class Pair:
 
 
 if TYPE_CHECKING:
-    FastestConnection: TypeAlias = Any
-    PairConnection: TypeAlias = Any
+    type FastestConnection = Any
+    type PairConnection = Any
 else:
     FastestConnection = connection_type("Fastest", Fastest, "best runs")
     PairConnection = connection_type("Pair", Pair, "pairs")

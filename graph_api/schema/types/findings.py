@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import Enum
 from functools import reduce
 from operator import or_
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import strawberry
 
@@ -76,7 +76,7 @@ class Finding:
 
 
 if TYPE_CHECKING:
-    FindingConnection: TypeAlias = Any
+    type FindingConnection = Any
 else:
     FindingConnection = connection_type("Finding", Finding, "findings")
 

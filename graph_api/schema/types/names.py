@@ -1,6 +1,6 @@
 """Names for the types that refer to each other in circles, and their connections."""
 
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any
 
 import strawberry
 
@@ -13,22 +13,22 @@ def _lazy(name: str, module: str) -> Any:
 
 if TYPE_CHECKING:
     # A type checker has nothing to learn from them: no field of these classes is ever read as an attribute.
-    Actor: TypeAlias = Any
-    Run: TypeAlias = Any
-    Workload: TypeAlias = Any
-    Implementation: TypeAlias = Any
-    ComparisonGroup: TypeAlias = Any
-    RunConnection: TypeAlias = Any
-    WorkloadConnection: TypeAlias = Any
-    ImplementationConnection: TypeAlias = Any
-    EnvironmentConnection: TypeAlias = Any
-    ComparisonGroupConnection: TypeAlias = Any
-    SnapshotConnection: TypeAlias = Any
-    OperationConnection: TypeAlias = Any
-    ProjectConnection: TypeAlias = Any
-    ProtocolConnection: TypeAlias = Any
-    GpuConnection: TypeAlias = Any
-    SourceConnection: TypeAlias = Any
+    type Actor = Any
+    type Run = Any
+    type Workload = Any
+    type Implementation = Any
+    type ComparisonGroup = Any
+    type RunConnection = Any
+    type WorkloadConnection = Any
+    type ImplementationConnection = Any
+    type EnvironmentConnection = Any
+    type ComparisonGroupConnection = Any
+    type SnapshotConnection = Any
+    type OperationConnection = Any
+    type ProjectConnection = Any
+    type ProtocolConnection = Any
+    type GpuConnection = Any
+    type SourceConnection = Any
 else:
     Actor = _lazy("Actor", "actors")
     Run = _lazy("Run", "runs")

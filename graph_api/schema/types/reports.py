@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from enum import Enum
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import strawberry
 
@@ -46,7 +46,7 @@ class Report(Node):
 
 
 if TYPE_CHECKING:
-    ReportConnection: TypeAlias = Any
+    type ReportConnection = Any
 else:
     ReportConnection = connection_type("Report", Report, "reports")
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import strawberry
 
@@ -26,7 +26,7 @@ from graph_api.store.views.search import search
 MOST_MATCHES = 2000  # a page reads all the matches before it
 
 if TYPE_CHECKING:
-    SearchConnection: TypeAlias = Any
+    type SearchConnection = Any
 else:
     SearchConnection = connection_type("Search", Node, "matches", counted=False)
 

@@ -33,7 +33,7 @@ async def snapshot_problem(database: Database, snapshot: Properties) -> str | No
                 return f"its bytes hash to sha256:{hashed.hexdigest()}"
             if compressed and not await _unpacks_to(path, file_bytes(database, digest, unpacked=True)):
                 return "the unpacked copy, which excerpts are read from, is not what its bytes unpack to"
-    except (ZstdError, TypeError):
+    except ZstdError, TypeError:
         return "a piece of its bytes is unreadable"
     return None
 

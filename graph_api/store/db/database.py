@@ -6,7 +6,7 @@ import re
 from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
 from enum import Enum, auto
-from typing import Any, TypeVar
+from typing import Any
 
 from neo4j import (
     READ_ACCESS,
@@ -25,7 +25,6 @@ from graph_api.settings import APPLICATION
 from graph_api.store.db.address import BoltAddress
 from graph_api.store.db.watchdog import Watchdog
 
-Result = TypeVar("Result")
 Rows = list[Any]  # each a list of the returned values
 
 _SILENT_SECONDS = 15  # longer than a full garbage collection of a large heap
@@ -99,7 +98,7 @@ class Database:
         await self._check_server()
         return await self._guarded(self._run(Query(_LANGUAGE + statement, timeout=timeout or 0), dict(parameters), on))
 
-    async def transact(self, work: Callable[[Transaction], Awaitable[Result]]) -> Result:
+    async def transact[Result](self, work: Callable[[Transaction], Awaitable[Result]]) -> Result:
         """Runs `work` in one transaction, again from the start after a deadlock or a lost connection."""
 
         async def run() -> Result:
@@ -133,7 +132,7 @@ class Database:
                 self._bookmarks = await session.last_bookmarks()
             return rows
 
-    async def _guarded(self, work: Awaitable[Result]) -> Result:
+    async def _guarded[Result](self, work: Awaitable[Result]) -> Result:
         try:
             return await self._watchdog.guard(work)
         except (DriverError, Neo4jError) as error:

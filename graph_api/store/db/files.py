@@ -68,7 +68,7 @@ async def excerpts(database: Database, places: Sequence[tuple[str, bool, Sequenc
         offset = start % PIECE_BYTES
         try:
             found.append(b"".join([zstandard.decompress(pieces[key]) for key in keys])[offset : offset + end - start])
-        except (KeyError, zstandard.ZstdError):
+        except KeyError, zstandard.ZstdError:
             raise damaged_file(digest) from None
     return found
 

@@ -2,9 +2,6 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from typing import TypeVar
-
-Result = TypeVar("Result")
 
 _LOOK_SECONDS = 2
 
@@ -15,7 +12,7 @@ class Watchdog:
         self._waits: set[asyncio.Timeout] = set()
         self._watching: asyncio.Task[None] | None = None
 
-    async def guard(self, work: Awaitable[Result]) -> Result:
+    async def guard[Result](self, work: Awaitable[Result]) -> Result:
         """Raises `TimeoutError` if the server stops responding meanwhile."""
         if self._watching is None:
             self._watching = asyncio.create_task(self._watch())

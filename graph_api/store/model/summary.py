@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import blake2b
 from itertools import accumulate, repeat
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from zlib import crc32
 
 from graph_api.policy.measurement import direction
@@ -30,10 +30,8 @@ _RUN = struct.Struct("<I")
 _SCORE = struct.Struct("<d")
 _MEMBER = struct.Struct("<dQQqB?dd")
 
-_Tuple = TypeVar("_Tuple", bound=tuple[Any, ...])
 
-
-def _unpacked(kind: type[_Tuple], layout: struct.Struct, data: bytes) -> list[_Tuple]:
+def _unpacked[Row: tuple[Any, ...]](kind: type[Row], layout: struct.Struct, data: bytes) -> list[Row]:
     """As `kind._make` for each, without a Python call for each."""
     return list(map(tuple.__new__, repeat(kind), layout.iter_unpack(data)))
 
@@ -92,7 +90,7 @@ class Summary:
     members: dict[Chunk, bytes] = field(default_factory=dict)
 
     @classmethod
-    def unpack(cls, data: bytes | None) -> "Summary":
+    def unpack(cls, data: bytes | None) -> Summary:
         if data is None:
             return cls()
         _, revised_at, source_native_runs, count = _HEADER.unpack_from(data)
@@ -147,7 +145,7 @@ class Summary:
             return self.chunks
         return [self.chunks[index] for index in sorted({self.index_for(each.score) for each in (*added, *removed)})]
 
-    def changed(self, touched: Sequence[Chunk], added: Collection[Member], removed: Collection[Member]) -> "Summary":
+    def changed(self, touched: Sequence[Chunk], added: Collection[Member], removed: Collection[Member]) -> Summary:
         """The summary after a change. `touched` holds at least `chunks_to_change`, and their members are at hand."""
         gone = {member.run for member in removed}
         members = [member for member in self.members_of(touched) if member.run not in gone] + list(added)

@@ -107,7 +107,7 @@ def _picked(segments: Rows, indexes: Collection[int]) -> dict[int, bytes]:
         wanted = set(indexes)
         leaves = {index: leaf for index, leaf in held if index in wanted}
         return {index: leaves[index] for index in indexes}
-    except (KeyError, ZstdError):
+    except KeyError, ZstdError:
         raise _damaged() from None
 
 

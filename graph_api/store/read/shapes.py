@@ -41,11 +41,11 @@ class Seek(NamedTuple):
 class Shape:
     kind: Kind | None  # None for the root, which has lists only
     properties: set[str] = field(default_factory=set)
-    links: dict[Link, "Shape"] = field(default_factory=dict)
-    lists: dict[Hashable, "Shape"] = field(default_factory=dict)
+    links: dict[Link, Shape] = field(default_factory=dict)
+    lists: dict[Hashable, Shape] = field(default_factory=dict)
     ranked: bool = False  # these are runs, and their groups' summaries are wanted
 
-    def linked(self, link: Link) -> "Shape":
+    def linked(self, link: Link) -> Shape:
         return self.links.setdefault(link, Shape(link.end))
 
     @cached_property
@@ -55,15 +55,15 @@ class Shape:
         return keys + [each for key, shape in self.lists.items() for each in (key, *shape.list_keys)]
 
     @cached_property
-    def as_root(self) -> "Shape":
+    def as_root(self) -> Shape:
         """A root whose only list, under the key None, has this shape."""
         return Shape(None, lists={None: self})
 
     @cached_property
-    def _compiled(self) -> LRUCache[tuple[str | None, ...], "Compiled"]:
+    def _compiled(self) -> LRUCache[tuple[str | None, ...], Compiled]:
         return LRUCache(8)
 
-    def compiled(self, seeks: Sequence[Seek | None]) -> "Compiled":
+    def compiled(self, seeks: Sequence[Seek | None]) -> Compiled:
         variant = tuple([seek and seek.cypher for seek in seeks])
         found = self._compiled.get(variant)
         if found is None:
@@ -73,8 +73,8 @@ class Shape:
 
 class Compiled(NamedTuple):
     text: str
-    layout: "_Layout"
-    texts: "_Texts"
+    layout: _Layout
+    texts: _Texts
 
     def root(self, row: Sequence[Any], summaries: Summaries) -> Record:
         if not self.layout.names:
@@ -88,7 +88,7 @@ class _Texts:
     """Where the rows of one list hold long texts."""
 
     columns: list[int] = field(default_factory=list)
-    lists: list[tuple[int, "_List", "_Texts"]] = field(default_factory=list)  # each with the number of its seek
+    lists: list[tuple[int, _List, _Texts]] = field(default_factory=list)  # each with the number of its seek
 
     def __bool__(self) -> bool:
         return bool(self.columns or self.lists)

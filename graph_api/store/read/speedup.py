@@ -55,7 +55,7 @@ async def speedup(view: View, candidate: RunFilter, baseline: RunFilter, *, same
     ahead = [other - own for own, other in zip(ranks, ranks[len(paired) :], strict=False)]
     our_groups, their_groups = ({group for group, _ in side} for side in (ours, theirs))
     return Speedup(
-        sorted(map(_pair, best, best[len(paired) :])),
+        sorted(map(_pair, best, best[len(paired) :], strict=False)),
         wins=sum(places > 0 for places in ahead),
         losses=sum(places < 0 for places in ahead),
         candidate_only=len(our_groups - their_groups),

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from graph_api.errors import ExpectedError
 from graph_api.store.db.database import ListAbsentError, Rows
@@ -15,8 +15,6 @@ from graph_api.store.read.reader import Reader
 from graph_api.store.read.shapes import SORT_KEY, Record, Seek, Shape, Summaries
 
 _PAUSES_SECONDS = [0.005 * 2**attempt for attempt in range(10)]  # together, longer than a large commit takes
-
-_Read = TypeVar("_Read")
 
 
 class View:
@@ -31,7 +29,7 @@ class View:
         self.summaries: dict[str, Summary] = {}  # by group, made right for this position
 
     @classmethod
-    async def open(cls, reader: Reader, position: int | None = None) -> "View":
+    async def open(cls, reader: Reader, position: int | None = None) -> View:
         view = cls(reader, position)
         view._settle(await reader.head())
         return view
@@ -95,7 +93,7 @@ class View:
         self.head = head
 
 
-async def _patiently(read: Callable[[], Awaitable[_Read]]) -> _Read:
+async def _patiently[Read](read: Callable[[], Awaitable[Read]]) -> Read:
     for pause in _PAUSES_SECONDS:
         try:
             return await read()

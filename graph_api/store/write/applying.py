@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from itertools import groupby
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from graph_api.ledger import facts
 from graph_api.store.model import graph
@@ -12,8 +12,6 @@ from graph_api.store.write import actors, attestations, corrections, records, re
 from graph_api.store.write import change as changes
 from graph_api.store.write.change import Backlog, Change, Entry, TransactionFullError, Written
 from graph_api.store.write.nodes import Nodes
-
-Refusal = TypeVar("Refusal", bound=Exception)
 
 
 class Applier(NamedTuple):
@@ -39,7 +37,7 @@ APPLIERS: dict[type, Applier] = {
 }
 
 
-async def applied(
+async def applied[Refusal: Exception](
     change: Change, entries: Sequence[Entry[Any]], refusal: type[Refusal]
 ) -> AsyncIterator[Written | Refusal]:
     """The result of each entry in turn, for as many as fit in one transaction."""

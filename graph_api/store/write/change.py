@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from functools import wraps
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from graph_api.errors import ExpectedError
 from graph_api.ledger.facts import Fact, ManifestFact
@@ -14,11 +14,8 @@ from graph_api.store.write.nodes import Node, Nodes, present
 
 MOST_RUNS_AT_ONCE = 10_000  # Neo4j holds about 4 kB for each run that a transaction changes
 
-AnyFact = TypeVar("AnyFact", bound=Fact, covariant=True)
-Value = TypeVar("Value")
 
-
-class Entry(NamedTuple, Generic[AnyFact]):
+class Entry[AnyFact: Fact](NamedTuple):
     """A fact on its way into the log. `time` is set only when a log is replayed."""
 
     fact: AnyFact
@@ -68,7 +65,7 @@ class Change:
         self._room = MOST_RUNS_AT_ONCE if bounded else float("inf")
         self._resting: dict[Node, int] = {}
 
-    def append(self, entry: Entry[Fact]) -> int:
+    def append(self, entry: Entry[Any]) -> int:
         """Logs a new fact and returns its position. `time` is then that of this fact."""
         self.time = entry.time or self.time
         self.logged.append((self.size, entry, self.time))
@@ -97,7 +94,7 @@ class Change:
         else:
             self.backlog = Backlog(node.kind.label, node.key, 0)
 
-    async def twin(self, kind: Kind, entry: Entry[Fact]) -> Node | None:
+    async def twin(self, kind: Kind, entry: Entry[Any]) -> Node | None:
         """The latest node that says the same. Salts make such facts differ, so only their private parts can tell."""
         lookup = entry.private.get("lookup")
         twins = await self.nodes.where(kind, "lookup", [lookup]) if lookup else []
@@ -108,7 +105,7 @@ class Change:
         self.epoch += 1
 
 
-def once_a_change(compute: Callable[[Change], Awaitable[Value]]) -> Callable[[Change], Awaitable[Value]]:
+def once_a_change[Value](compute: Callable[[Change], Awaitable[Value]]) -> Callable[[Change], Awaitable[Value]]:
     """For what several views build on."""
 
     @wraps(compute)

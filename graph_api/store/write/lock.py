@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import orjson
 
@@ -14,9 +14,6 @@ from graph_api.store.write.applying import work_off
 from graph_api.store.write.change import Backlog
 from graph_api.store.write.nodes import Nodes
 from graph_api.store.write.storage import Neo4jStorage
-
-Result = TypeVar("Result")
-
 
 # The id of the rebuild that this task belongs to. While the log's end names one, nothing else may write.
 rebuilder: ContextVar[str | None] = ContextVar("rebuilder", default=None)
@@ -42,7 +39,7 @@ async def lock(transaction: Transaction) -> tuple[LogEnd, str | None]:
     return LogEnd(*end), backlog
 
 
-async def under_lock(database: Database, work: Callable[[Transaction, LogEnd], Awaitable[Result]]) -> Result:
+async def under_lock[Result](database: Database, work: Callable[[Transaction, LogEnd], Awaitable[Result]]) -> Result:
     """Runs `work` in a transaction that holds the lock, at a time when the graph has caught up with the log."""
 
     async def take_turn(transaction: Transaction) -> list[Result]:

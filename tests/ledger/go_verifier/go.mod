@@ -1,5 +1,5 @@
 module go_verifier
 
-go 1.22.0
+go 1.27
 
-require golang.org/x/mod v0.22.0
+require golang.org/x/mod v0.44.0

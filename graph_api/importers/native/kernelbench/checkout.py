@@ -106,7 +106,7 @@ class _Checkout:
                 data = UpstreamFile.from_path(self._root / path).content(MAX_PROBLEM_BYTES)
             else:
                 data = self._committed[path]
-        except (KeyError, OSError):
+        except KeyError, OSError:
             return []
         return [UpstreamFile.from_bytes(data, path)]
 

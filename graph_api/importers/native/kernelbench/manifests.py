@@ -4,8 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-
-from typing_extensions import TypedDict
+from typing import TypedDict
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile

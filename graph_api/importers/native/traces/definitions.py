@@ -12,9 +12,7 @@ from contextlib import suppress
 from copy import copy
 from functools import cached_property
 from importlib.resources import files
-from typing import Any, Literal, NotRequired
-
-from typing_extensions import TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.native.arithmetic import evaluated
@@ -129,7 +127,7 @@ class Definition:
         return signature in _PUBLISHED and (code in _PUBLISHED[signature] or not _DEFINES.search(self._code))
 
     @cached_property
-    def as_own(self) -> "Definition":
+    def as_own(self) -> Definition:
         own = copy(self)
         # Without reference code, only the name says what is computed.
         said = [None if self._code else self.name, self._given.get("custom_inputs_entrypoint")]

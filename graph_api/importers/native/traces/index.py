@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePath
-from typing import Literal, TypeVar
+from typing import Literal
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
@@ -18,7 +18,6 @@ from graph_api.importers.syntax.json_nodes import is_named_json, json_document
 from graph_api.manifests.validation import shown
 
 Kind = Literal["definition", "solution", "workloads", "traces"]
-T = TypeVar("T")
 
 _START = re.compile(rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*)?\{\s*"')
 _KEY = re.compile(rb'"(?<!\\")(\w++)"\s*+:')
@@ -35,7 +34,7 @@ _KINDS: Sequence[tuple[Kind, set[bytes]]] = (
 def kind_of(file: UpstreamFile) -> Kind | None:
     try:
         head = file.head()
-    except (ExpectedError, OSError):
+    except ExpectedError, OSError:
         return None
     keys = set(_KEY.findall(head)) if _START.match(head) or is_named_json(file) else set()
     if keys & _OF_OTHER_FORMATS:
@@ -87,7 +86,7 @@ class Index:
                 self._solutions[solution.definition, solution.name].append((file, solution))
             elif kind == "workloads":
                 self._entries_in[folder] |= entries_in(file)
-        except (ExpectedError, OSError):  # reported when the file itself is read
+        except ExpectedError, OSError:  # reported when the file itself is read
             if kind == "solution":
                 self._broken_solution = file.name
 
@@ -140,7 +139,7 @@ class Index:
     def listed(self, definition: Definition, uuid: str | None) -> tuple[Record, Entry] | None:
         return self._entries_in[definition.record.file.location.parent].get(uuid) if uuid else None
 
-    def _nearest(self, found: Sequence[tuple[UpstreamFile, T]], name: object, asking: UpstreamFile) -> T | None:
+    def _nearest[T](self, found: Sequence[tuple[UpstreamFile, T]], name: object, asking: UpstreamFile) -> T | None:
         if len(found) > 1 and (asking, name) not in self._chosen:
             nearness = [_shared_depth(file.location, asking.location) for file, _ in found]
             most = max(nearness)

@@ -1,9 +1,7 @@
 """A solution as an implementation. Only a published one gets its benchmark's repository and licence."""
 
 from pathlib import PurePosixPath
-from typing import NotRequired
-
-from typing_extensions import TypedDict
+from typing import NotRequired, TypedDict
 
 from graph_api.importers.native.conversions import language_of, present
 from graph_api.importers.native.places import Place

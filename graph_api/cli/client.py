@@ -62,7 +62,13 @@ def target_options(*, token_required: bool = False) -> Callable[[Command], Comma
             token = (token or "").strip()
             if not (token.isascii() and token.isprintable()) or (token_required and not token):
                 raise ExpectedError("UNAUTHENTICATED", "Expected a token as `graph-api token create` prints it.")
-            return command(target=Target(url, token or None, allow_http), **others)
+            try:
+                return command(target=Target(url, token or None, allow_http), **others)
+            except (AttributeError, LookupError, TypeError) as error:
+                if not url:
+                    raise
+                message = f"The server's answer does not have the shape that was asked for: {error!r}."
+                raise ExpectedError("SERVER_ERROR", message) from None
 
         return with_target
 

@@ -76,6 +76,7 @@ def test_a_token_follows_no_redirect_and_crosses_no_network_in_clear():
 def test_a_server_cannot_answer_a_digest_with_another_run():
     with http_server(lambda request, body: (200, ANSWER)) as url:
         assert "[DIGEST_MISMATCH]" in complaint("bundle", "3a3d8e7f", "--url", url)
+        assert "does not have the shape" in complaint("trace", "3a3d8e7f", "--url", url)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,5 @@
 // The groups whose leader rests on one node, and those with a rivalled leader and another run that does.
-MATCH (node:{{label}} {digest: $key})
+MATCH (node:{{label}} { {{key}}: $key})
 {{rests}}
 MATCH (run)-[:COMPARED_IN]->(group)
 WITH group.seq AS seq, collect(run.at) AS runs

@@ -1,6 +1,6 @@
 // The log indexes of the changes whose target leads to a run, held by then, of this group and workload.
 UNWIND $changes AS change
-MATCH (node:{{label}} {digest: change.target})
+MATCH (node:{{label}} { {{key}}: change.target})
 WHERE EXISTS {
   MATCH {{path}}
   WHERE run.at <= change.index

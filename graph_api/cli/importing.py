@@ -23,6 +23,11 @@ if TYPE_CHECKING:
     from graph_api.importers.files import UpstreamFile
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+_ACCESS = {
+    "public": "public, which anyone may read",
+    "private": "private, for their sender and the maintainers (--public opens them)",
+    "erased": "erased, whose bytes are not kept",
+}
 _INTERRUPTED = 130
 _NAME_CHARACTERS = 28  # so that progress fits one line of a terminal
 
@@ -138,6 +143,7 @@ def _document(report: Report, dry_run: bool) -> dict[str, Any]:
     return _totals(report) | {
         "byKind": _by_kind(report),
         "skippedByReason": dict(sorted(report.skipped.items())),
+        "files": dict(sorted(report.files.items())),
         "refusals": [dataclasses.asdict(refusal) for refusal in report.refusals],
         "dryRun": dry_run,
         "logSize": report.log_size,
@@ -158,6 +164,12 @@ def _lines(report: Report, dry_run: bool) -> Iterator[str]:
         yield f"Refused {unlisted:,} more."
     for reason, count in sorted(report.skipped.items()):
         yield f"Skipped {count:,}: {reason}"
+    if report.files:
+        yield (
+            "Files: "
+            + "; ".join(f"{report.files[key]:,} {text}" for key, text in _ACCESS.items() if report.files[key])
+            + "."
+        )
     if by_kind := _by_kind(report):
         yield f"{'':<15}{'new':>10}{'known':>10}"
         yield from (f"{kind:<15}{counts['new']:>10,}{counts['known']:>10,}" for kind, counts in by_kind.items())

@@ -124,11 +124,14 @@ def _source(label: str, source: dict[str, Any] | None) -> _Branch | None:
 
 def _origin(number: int, origin: dict[str, Any]) -> _Branch:
     snapshot, locator, record = origin["snapshot"], origin["locator"], origin["excerpt"] or ""
+    sender = snapshot["sender"]
+    withheld = "gone: they were erased" if snapshot["erased"] else None if snapshot["public"] else "private"
     cut = f", first {_SHOWN_CHARACTERS:,} characters (--json has all)" if len(record) > _SHOWN_CHARACTERS else ""
     return _Branch(
         f"Origin {number}, log entry {origin['logIndex']}",
         [
-            _source("Source", origin["source"]) or _said("Source", "the file names nobody"),
+            _source("Source", origin["source"])
+            or _said("Source", "none that its sender speaks for" if sender else "the file names nobody"),
             _said("External id", origin["externalId"]),
             _said("Upstream", origin["url"]),
             _said("KernelIndex", origin["kernelIndexUrl"]),
@@ -136,6 +139,8 @@ def _origin(number: int, origin: dict[str, Any]) -> _Branch:
                 "Snapshot",
                 snapshot["digest"],
                 _said("File", snapshot["name"]),
+                _said("Sent by", sender and f"{sender['name'] or 'name withheld'} (actor {sender['signer']})"),
+                _said("Bytes", withheld),
                 _said("URL", snapshot["url"]),
                 _said("Commit", snapshot["commit"]),
                 _source("Published by", snapshot["publisher"]),

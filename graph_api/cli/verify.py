@@ -78,7 +78,9 @@ def _described(fact: Fact) -> str:
         case facts.ManifestFact(manifest):
             return f"{manifest.kind} {manifest.digest} {manifest.metadata.get('title', '')}".strip()
         case facts.SnapshotFact():
-            return f"Snapshot {fact.digest} {fact.name}"
+            speaking = f", speaking for {', '.join(fact.sources) or 'no source'}"
+            sent = f" (sent by actor {fact.brought_by}{speaking})" if fact.brought_by else ""
+            return f"Snapshot {fact.digest}{sent} {fact.name}"
         case facts.SourceFact():
             return f"Source {fact.slug}"
         case facts.CorrectionFact():

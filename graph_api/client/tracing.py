@@ -28,7 +28,10 @@ _TRACE = """query($ref: String!, $after: String) { run(ref: $ref) {
   origins: allOrigins(after: $after) { pageInfo { hasNextPage endCursor } nodes {
     source { slug name url license attribution }
     externalId url kernelIndexUrl locator excerpt logIndex
-    snapshot { digest name url commit importer importerVersion importedAt publisher { slug name license attribution } }
+    snapshot {
+      digest name url commit importer importerVersion importedAt publisher { slug name license attribution }
+      sender { name signer } public erased
+    }
   } }
 } }"""
 _PARTS = ("implementation", "workload", "protocol", "environment")

@@ -1,8 +1,11 @@
-"""Spots text that would give away a person's account name or the layout of their machine."""
+"""Spots text that would give away a person's account name or the layout of their machine.
+
+It keeps local paths out of manifests and options, which are public for ever.
+"""
 
 import re
 
-# Each pattern starts with one fixed character, which the search skips to: every imported run goes through them.
+# Each pattern starts with one fixed character, which the search skips to: every new manifest goes through them.
 _UNIX_HOME = re.compile(
     rb"/(?:(?i:home|users|root)[/\\]"
     # Clusters keep homes anywhere, such as /data1/workspace/NAME: so any deep absolute path outside the system's.

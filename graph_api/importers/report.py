@@ -23,6 +23,7 @@ class Report:
     new: Counter[str] = field(default_factory=Counter)
     known: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)  # by reason
+    files: Counter[str] = field(default_factory=Counter)  # by whether their bytes are public, private or erased
     refused: int = 0
     refusals: list[Refused] = field(default_factory=list)  # the first `MOST_REFUSALS_KEPT`
     file: FileProgress | None = None  # the one being read

@@ -121,11 +121,12 @@ def _references(fact: facts.Fact, run: str) -> tuple[str, list[str | None]]:
         case facts.ManifestFact():
             return _manifest_references(fact, run)
         case facts.SnapshotFact():
-            return fact.digest, [f"Source {fact.publisher}"]
+            return fact.digest, [f"Source {fact.publisher}", f"Actor {fact.brought_by}"]
         case facts.SourceFact():
             return f"Source {fact.slug}", []
         case facts.CorrectionFact():
-            return fact.target, [f"Successor {fact.by}", f"Actor {fact.author}"]
+            about = f"Actor {fact.target}" if fact.target_label == "Actor" else facts.digest_in(fact.target)
+            return about, [f"Successor {fact.by}", f"Actor {fact.author}"]
         case facts.AttestationFact():
             about = run if fact.subject == run else f"Attestation {fact.subject}"
             return about, [f"Attestation {attestation_digest(fact)}", f"Actor {fact.author}", f"Key {fact.key}"]
@@ -135,6 +136,8 @@ def _references(fact: facts.Fact, run: str) -> tuple[str, list[str | None]]:
             return f"Key {key_id(load_public_key(fact.public_key))}", []
         case facts.KeyRetirementFact() | facts.KeyCompromiseFact():
             return f"Key {fact.key}", []
+        case facts.RedactionFact(target_label="Snapshot"):
+            return facts.digest_in(fact.target), []
         case facts.RedactionFact():
             return f"{fact.target_label} {fact.target}", []
     return fact.KIND, []

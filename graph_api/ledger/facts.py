@@ -4,6 +4,7 @@ The log keeps each fact whole, so the graph can be rebuilt from the log. It foll
 ever: they hold no local path and no URL credentials, and people's names and texts only as salted hashes.
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Protocol
@@ -49,6 +50,17 @@ class SnapshotFact:
     sources: tuple[str, ...] = ()  # those that the token spoke for
     public: bool = False  # whoever brought it chose to let anyone read its bytes
 
+    @property
+    def brought_by(self) -> str | None:
+        """The sender. The leaves of release 0.1 have it only in the snapshot's name."""
+        named = re.fullmatch("published by actor ([0-9a-f]{32})", self.name)
+        return self.sender or (named[1] if named else None)
+
+
+def digest_in(key: str) -> str:
+    """A snapshot's key is its digest, with a suffix if someone else brought the same bytes before."""
+    return key.partition("-")[0]
+
 
 @dataclass(frozen=True, slots=True)
 class Origin:
@@ -63,7 +75,7 @@ class Origin:
     index_id: str | None = None  # KernelIndex's id of the run
     published_at: str | None = None
     claims: Mapping[str, str] | None = None  # names and licence that the file gives outside any manifest
-    private: bool = False  # the excerpt holds home paths, so anonymous readers do not get it
+    private: bool = False  # only in leaves of release 0.1: anonymous readers do not get the excerpt
     reading: Mapping[str, Any] | None = None  # options and companion snapshots needed to read the record again
     sender: str | None = None  # the snapshot's: the same bytes from two senders are two snapshots
 
@@ -82,7 +94,7 @@ class ManifestFact:
 
 
 CorrectionKind = Literal["retraction", "reinstatement", "supersession"]
-CorrectionTarget = Literal["Run", "Implementation", "Protocol", "Environment", "Snapshot"]
+CorrectionTarget = Literal["Run", "Implementation", "Protocol", "Environment", "Snapshot", "Actor"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -185,6 +197,6 @@ class RedactionFact:
 
     KIND: ClassVar[str] = "redaction"
     action: RedactionAction
-    target_label: str  # Attestation, Report or Actor
+    target_label: str  # Attestation, Report, Actor or Snapshot
     target: str
     author: str

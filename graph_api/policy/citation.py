@@ -27,6 +27,7 @@ class Cited:
     digest: str
     title: str
     source: str | None
+    sender: str | None  # unless the operator imported it too
     observed_on: str  # YYYY-MM-DD
     result: str | None
     url: str | None
@@ -41,10 +42,15 @@ class Cited:
         return f"run-{self.digest[7:19]}"
 
     @property
+    def author(self) -> str | None:
+        return self.source or self.sender
+
+    @property
     def note(self) -> str:
         parts = (
             self.result,
             f"observed {self.observed_on}",
+            self.sender and f"sent by {self.sender}",
             self.digest,
             f"entry {self.log_index} of log {self.log}",
             f"as of log size {self.log_size}",
@@ -61,17 +67,18 @@ class Cited:
 
 def closest_link(urls: Sequence[str], permalinks: Sequence[str]) -> str | None:
     """The record's own line at a commit, else the run's permalink, a page at a commit, or any page."""
+    urls, permalinks = sorted(urls), sorted(permalinks)  # whatever order the files came in
     pinned = [url for url in urls if _COMMIT.search(url)]
     return next(chain((url for url in pinned if _LINE.search(url)), permalinks, pinned, urls), None)
 
 
 def as_text(run: Cited) -> str:
-    return " ".join(". ".join(filter(None, (run.source, run.marked_title, run.note, run.url))).split())
+    return " ".join(". ".join(filter(None, (run.author, run.marked_title, run.note, run.url))).split())
 
 
 def as_bibtex(run: Cited) -> str:
     entries = {
-        "author": run.source and f"{{{_latex(run.source)}}}",
+        "author": run.author and f"{{{_latex(run.author)}}}",
         "title": f"{{{_latex(run.marked_title)}}}",
         "year": run.observed_on[:4],
         "note": _latex(run.note),
@@ -86,7 +93,7 @@ def as_csl_json(run: Cited) -> str:
         "id": run.key,
         "type": "dataset",
         "title": run.marked_title,
-        "author": run.source and [{"literal": run.source}],
+        "author": run.author and [{"literal": run.author}],
         "issued": {"date-parts": [[int(part) for part in run.observed_on.split("-")]]},
         "note": run.note,
         "URL": run.url,

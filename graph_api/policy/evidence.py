@@ -6,6 +6,9 @@ from typing import Any
 
 REPORTED, REPRODUCIBLE, VERIFIED, REPLICATED = range(4)
 STALE_AFTER = timedelta(days=180)
+RERUN_TOLERANCE = 1.25  # the longer of a run's time and its rerun's, over the shorter
+
+_NANOSECONDS = {"ns": 1, "us": 1e3, "ms": 1e6, "s": 1e9}
 
 
 def has_source(implementation_spec: Mapping[str, Any]) -> bool:
@@ -22,6 +25,14 @@ def evidence_level(*, source: bool, raw_evidence: bool, runners: int) -> int:
     if runners:
         return REPLICATED if runners >= 2 else VERIFIED
     return REPRODUCIBLE if source and raw_evidence else REPORTED
+
+
+def rerun_disagrees(observed_ns: int | None, value: float | None, unit: str | None) -> bool:
+    """A rerun that states no time, or one of a run that measured none, has nothing to disagree about."""
+    if observed_ns is None or value is None or unit not in _NANOSECONDS:
+        return False
+    shorter, longer = sorted((observed_ns, value * _NANOSECONDS[unit]))
+    return longer > shorter * RERUN_TOLERANCE
 
 
 def is_stale(observed_at: datetime, now: datetime) -> bool:

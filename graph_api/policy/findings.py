@@ -22,6 +22,8 @@ class FindingKind(Enum):
     IMPLAUSIBLE_LEAD = "implausible_lead"
     INCONSISTENT_STATISTICS = "inconsistent_statistics"
     REPEATED_MEASUREMENT = "repeated_measurement"
+    UNCONFIRMED_SOURCE = "unconfirmed_source"
+    DISAGREEING_RERUN = "disagreeing_rerun"
     CONTESTED_LEADER = "contested_leader"
 
 

@@ -1,5 +1,6 @@
 """Policy `ranking-v1`: who is ranked, in what order, and who set a record."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
 from itertools import groupby
@@ -31,6 +32,26 @@ class Member(NamedTuple):
     source_native: bool
     low: float  # of the 95% interval; `NO_INTERVAL` without one
     high: float
+    guest: bool = False  # source-native on a sender's word alone, which changes nothing among the others
+
+
+class Mix(NamedTuple):
+    """How many members of each sort a group has, which decides its rule for ties."""
+
+    strict: int = 0
+    native: int = 0
+    guests: int = 0
+
+    @property
+    def source_native(self) -> bool:
+        return self.native > 0 or (self.guests > 0 and not self.strict)
+
+    def after(self, added: Iterable[Member], removed: Iterable[Member] = ()) -> "Mix":
+        counts = list(self)
+        for step, members in ((1, added), (-1, removed)):
+            for member in members:
+                counts[member.source_native + member.guest] += step
+        return Mix(*counts)
 
 
 NO_INTERVAL = (inf, -inf)
@@ -59,17 +80,44 @@ def ties(members: Iterable[Member], *, source_native: bool) -> list[list[Member]
     found = list(_ties(ordered, source_native))
     for tie in found:
         if len(tie) > 1:
-            tie.sort(key=_display_order)
+            tie.sort(key=_display_order if source_native else _guests_last)
     return found
 
 
 def leader_of(ordered: Sequence[Member], *, source_native: bool) -> Member:
     """The first of `ties`, from members that are sorted already."""
-    return min(next(_ties(ordered, source_native)), key=_display_order)
+    return min(next(_ties(ordered, source_native)), key=_display_order if source_native else _guests_last)
 
 
 def _ties(ordered: Sequence[Member], source_native: bool) -> Iterator[list[Member]]:
-    return (list(tie) for _, tie in groupby(ordered, itemgetter(0))) if source_native else _strict(ordered)
+    return _equal(ordered) if source_native else _strict_with_guests(ordered)
+
+
+def _equal(ordered: Iterable[Member]) -> Iterator[list[Member]]:
+    return (list(tie) for _, tie in groupby(ordered, itemgetter(0)))
+
+
+def _strict_with_guests(ordered: Sequence[Member]) -> Iterator[list[Member]]:
+    """The others tie as if there were no guests. A guest joins a tie only if its value lies among those of the tie."""
+    guests: list[Member] = []
+
+    def others() -> Iterator[Member]:  # lazily, since a leader needs only the first tie
+        for member in ordered:
+            if member.guest:
+                guests.append(member)
+            else:
+                yield member
+
+    for tie in _strict(others()):
+        start, end = bisect_left(guests, (tie[0].score,)), bisect_right(guests, (tie[-1].score, inf))
+        yield from _equal(guests[:start])
+        yield tie + guests[start:end]
+        del guests[:end]
+    yield from _equal(guests)
+
+
+def _guests_last(member: Member) -> tuple[bool, int, int, int]:
+    return member.guest, *_display_order(member)
 
 
 def _display_order(member: Member) -> tuple[int, int, int]:
@@ -85,7 +133,7 @@ def is_rivalled(leader: Member, ranked: Iterable[Member]) -> bool:
     )
 
 
-def _strict(ordered: Sequence[Member]) -> Iterator[list[Member]]:
+def _strict(ordered: Iterable[Member]) -> Iterator[list[Member]]:
     """A run joins a tie only if it has the value of, or an interval that meets that of, every run in it."""
     tie: list[Member] = []
     # The intersections of the intervals of the whole tie, and of those in it with a better value than the last.

@@ -21,3 +21,8 @@ class Ref(NamedTuple):
 def read_ref(text: str) -> Ref:
     found = _REF.fullmatch(text.strip().lower()) if len(text) < 2000 else None
     return Ref(found["hex"] and f"sha256:{found['hex']}", found["id"]) if found else Ref()
+
+
+def actor_id(ref: str) -> str:
+    """An actor goes by its `signer`, or by its node's id."""
+    return ref.strip().removeprefix("Actor:")

@@ -1,7 +1,7 @@
 """The rules of attestation chains, and the timelines (see `states.py`) that follow from them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from graph_api.errors import ExpectedError
@@ -63,6 +63,13 @@ def distrusted_at(signed_at: int, compromises: Sequence[int]) -> int | None:
 def compromised_since(compromises: Sequence[int], size: int) -> int | None:
     pairs = zip(compromises[::2], compromises[1::2], strict=True)
     return min((since for at, since in pairs if at < size), default=None)
+
+
+def independent(reruns: Iterable[Claim], sendings: Sequence[tuple[int, str | None]]) -> Iterator[Claim]:
+    """A rerun counts until its author is among the run's senders. `sendings` has each origin's position and sender."""
+    for rerun in reruns:
+        ends = [rerun.distrusted_at, *(at for at, sender in sendings if sender == rerun.author)]
+        yield rerun._replace(distrusted_at=min((at for at in ends if at is not None), default=None))
 
 
 def people_timeline(claims: Iterable[Claim]) -> list[int]:

@@ -10,15 +10,19 @@ from graph_api.importers.outcomes import Outcome, Refused, Skipped
 from graph_api.importers.report import FileProgress, Report
 from graph_api.ledger.facts import CorrectionFact, SnapshotFact
 from graph_api.services.worker import Worker
-from graph_api.store.db.files import Piece, keep_pieces, pieces_of
+from graph_api.store.db.files import Piece, destroy_if_erased, keep_pieces, pieces_of
 from graph_api.store.model import graph
 from graph_api.store.model.records import ProjectedManifest
+from graph_api.store.model.snapshots import is_public
+from graph_api.store.read.shapes import Shape
 from graph_api.store.store import Store
-from graph_api.store.write.change import Entry, Result, entry_of
+from graph_api.store.write.change import Entry, Result, Written, entry_of
 from graph_api.store.write.writer import write
 
 BATCH_FACTS = 2000
 BATCH_BYTES = 16 * 2**20
+
+_ACCESS = Shape(graph.SNAPSHOT, {"digest", "public", "erased"})
 
 
 @dataclass
@@ -57,6 +61,7 @@ async def import_outcomes(
                 )
                 for entry, result in zip(entries, receipt.results, strict=True):
                     _count(report, entry.fact, result, names, rehearsed)
+                await _count_files(store, report, entries, receipt.results, dry_run=dry_run)
                 report.file, report.log_size = batch.file, None if dry_run else receipt.size
                 progress(report)
             if batch.last:
@@ -89,6 +94,23 @@ def _batches(outcomes: Iterator[Outcome | UpstreamFile], *, with_pieces: bool) -
 def _ended(batch: _Batch, file: UpstreamFile | None) -> _Batch:
     batch.file = FileProgress(file.name, file.bytes_read, file.size) if file else None
     return batch
+
+
+async def _count_files(
+    store: Store, report: Report, entries: list[Entry[Any]], results: list[Result], *, dry_run: bool
+) -> None:
+    """A file that was held already may have been opened, hidden or erased since."""
+    known = []
+    for (fact, *_), result in zip(entries, results, strict=True):
+        if isinstance(fact, SnapshotFact) and isinstance(result, Written):
+            if result.new:
+                report.files["public" if is_public(fact) else "private"] += 1
+            else:
+                known.append(result.key)
+    for held in (await (await store.view()).load(_ACCESS, known)).values() if known else ():
+        report.files["erased" if held["erased"] else "public" if held["public"] else "private"] += 1
+        if held["erased"] and not dry_run:
+            await destroy_if_erased(store.database, held["digest"])
 
 
 def _count(report: Report, fact: object, result: Result, names: dict[str, str], rehearsed: set[int] | None) -> None:

@@ -6,11 +6,13 @@ import time
 import unicodedata
 from collections.abc import Sequence
 from hashlib import sha256
+from math import inf
 from typing import Any, NamedTuple
 
 from graph_api.errors import ExpectedError
 from graph_api.ledger.facts import ActorFact
 from graph_api.manifests.fields import SLUG_PATTERN
+from graph_api.policy.refs import actor_id
 from graph_api.policy.roles import Caller, Role, acts_as
 from graph_api.services.contributing.inputs import sealed
 from graph_api.store.db.statements import statement
@@ -80,7 +82,7 @@ async def caller_of(store: Store, token: str) -> Caller:
 
 
 async def list_tokens(store: Store) -> list[Token]:
-    return [_token(stored, name) for stored, name, _ in await store.database.rows(statement("private/tokens"), {})]
+    return [_token(stored, name) for stored, name, *_ in await store.database.rows(statement("private/tokens"), {})]
 
 
 async def revoke_tokens(store: Store, which: str) -> list[Token]:
@@ -88,11 +90,21 @@ async def revoke_tokens(store: Store, which: str) -> list[Token]:
     which = which.strip()
     rows = await store.database.rows(statement("private/tokens"), {})
     found = [row for row in rows if row[0]["hash"] == _hash(which) or row[0]["hash"][:_ID_DIGITS] == which]
-    found = found or [row for row in rows if row[0]["actor"] == which or row[2] == _folded(which)]
+    found = found or [row for row in rows if row[0]["actor"] == actor_id(which)]
+    by_name = not found
+    found = found or [row for row in rows if row[2] == _folded(which)]
+    # A name that is erased is free again, so whoever erased theirs before its holder came may be the same person.
+    since = min((row[3] for row in found), default=inf)
+    nameless = sorted({row[0]["actor"] for row in rows if by_name and row[4] is not None and row[4] < since})
+    advice = f"The name of these token holders is erased: {', '.join(nameless)}. Give `token revoke` the actor id."
     if not found:  # it may be a mistyped token, so it is not repeated
-        raise ExpectedError("NOT_FOUND", "No token matches. `graph-api token list` shows their ids and names.")
+        how = advice if nameless else "`graph-api token list` shows their ids and names."
+        raise ExpectedError("NOT_FOUND", f"No token matches. {how}")
     await store.database.rows(statement("private/revoke_tokens"), {"hashes": [row[0]["hash"] for row in found]})
-    return [_token(stored, name) for stored, name, _ in found]
+    if nameless:
+        message = f"Revoked the tokens of this name ({len(found)}), but the same person may hold more. {advice}"
+        raise ExpectedError("REF_AMBIGUOUS", message)
+    return [_token(stored, name) for stored, name, *_ in found]
 
 
 def _token(stored: dict[str, Any], name: str | None) -> Token:

@@ -23,7 +23,7 @@ Row = dict[str, Any]
 Fault = Literal["missing", "altered", "not erased"]
 
 TOKEN = "Token"
-PRIVATE_PROPERTIES = {label: kind.private for label, kind in graph.REDACTABLE.items()}
+PRIVATE_PROPERTIES = {label: kind.private for label, kind in graph.REDACTABLE.items() if kind.private}
 # The properties that hold a value, its salt, and the hash that the log has.
 SEALED = {
     graph.ACTOR.label: [("name", "salt", "nameHash")],

@@ -79,7 +79,7 @@ async def test_what_is_erased_is_in_no_node_leaf_or_dump_and_nothing_brings_it_b
     await runner.do("attestSigned", **signed)
     await restore_private(database, earlier)
 
-    assert [row["label"] async for row in dump_private(database)] == ["Token"]
+    assert [row["label"] async for row in dump_private(database)] == []
     everything = str(await database.rows("MATCH (node:!LogSegment) RETURN properties(node)", {}))
     everything += str(await leaves_of(database))
     assert not any(

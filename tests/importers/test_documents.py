@@ -153,14 +153,6 @@ def run_origin(**metadata):
     return read(written({**RECORD, "run": run}).encode()).runs[0].origin
 
 
-@pytest.mark.parametrize(
-    ("text", "private"),
-    [("-I/home/someone/src", True), ("C:\\Users\\someone\\k.cu", True), ("https://example.invalid/home/page", False)],
-)
-def test_a_record_with_a_home_path_is_private(text, private):
-    assert run_origin(description=text).private is private
-
-
 def test_an_origins_link_is_a_web_address_without_credentials():
     references = [{"url": "javascript:alert(1)"}, {"url": "https://someone:secret@example.invalid/run"}]
     assert run_origin(sourceRefs=references).url == "https://example.invalid/run"

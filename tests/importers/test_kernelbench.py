@@ -71,11 +71,10 @@ def test_a_problem_name_cannot_lead_out_of_the_checkout(tmp_path):
 
 def test_evaluations_load_with_their_failures_and_rank_with_own_baselines(tmp_path):
     outcomes = read(write(tmp_path, KERNELBENCH | EVALUATIONS), observed_at=WHEN)
-    baseline, _, kernel, failed, _ = outcomes.runs
+    baseline, _, kernel, _, _ = outcomes.runs
     assert outcomes.statuses[2:] == ["passed", "compile_error", "incomplete_evidence"]
     for key in ("workloadDigest", "protocolDigest", "environmentDigest"):
         assert kernel.manifest.spec[key] == baseline.manifest.spec[key]
-    assert (kernel.origin.private, failed.origin.private) == (False, True)
     write(tmp_path, {"runs/try/level_1_problem_1_sample_0_kernel.py": "class ModelNew: pass\n"})
     assert read(tmp_path, observed_at=WHEN).digests()[2] != kernel.manifest.digest
 

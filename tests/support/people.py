@@ -55,6 +55,9 @@ class Person:
         assert not written and (await self.api.store.view()).size == before
         return error["code"]
 
+    async def publish(self, *manifests, end=""):
+        return await self.do("publish", document="".join(f"{each.text}\n" for each in manifests) + end)
+
     async def attest(self, kind, subject, text=None, **others):
         return await self.do("attest", kind=kind, subject=subject, text=text, **others)
 
@@ -78,9 +81,11 @@ class Person:
         }
         return {"envelope": sign_attestation(subject, said | predicate, self.key), "text": text, "salt": salt}
 
-    async def rerun(self, run, outcome="PASSED", text=None):
-        return await self.do("attestSigned", **await self.signed("CONTROLLED_RERUN", run, text, outcome=outcome))
+    async def rerun(self, run, outcome="PASSED", text=None, **others):
+        return await self.do(
+            "attestSigned", **await self.signed("CONTROLLED_RERUN", run, text, outcome=outcome, **others)
+        )
 
 
-async def person(api, name, role="contributor"):
-    return Person(api, await caller_of(api.store, await create_token(api.store, name, Role(role))))
+async def person(api, name, role="contributor", sources=()):
+    return Person(api, await caller_of(api.store, await create_token(api.store, name, Role(role), sources)))

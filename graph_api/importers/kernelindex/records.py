@@ -8,7 +8,6 @@ import orjson
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
-from graph_api.importers.privacy import holds_home_path
 from graph_api.importers.syntax.nodes import Node
 from graph_api.importers.titles import shared_metadata
 from graph_api.ledger.facts import ManifestFact, Origin, SourceFact
@@ -50,7 +49,7 @@ class RunRecords:
                 self._given.add(manifest.text)
                 yield ManifestFact(
                     _retitled(manifest) if origin.source and not self._keep_titles else manifest,
-                    Origin(origin.snapshot, origin.locator, origin.span, private=origin.private),
+                    Origin(origin.snapshot, origin.locator, origin.span),
                 )
         yield ManifestFact(record.run, origin)
 
@@ -108,4 +107,4 @@ def native(run: Manifest, key: str) -> str | None:
 
 
 def origin_of(file: UpstreamFile, node: Node, pointer: str = "", **details: Any) -> Origin:
-    return Origin(file.digest, pointer or str(node.line), node.span, private=holds_home_path(node.written), **details)
+    return Origin(file.digest, pointer or str(node.line), node.span, **details)

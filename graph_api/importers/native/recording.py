@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import orjson
@@ -56,10 +55,6 @@ class Record:
         assert isinstance(self.node, Row)
         return self.node
 
-    @cached_property
-    def private(self) -> bool:
-        return holds_home_path(self.node.written)
-
     @property
     def url(self) -> str | None:
         url = self.file.url
@@ -70,7 +65,7 @@ class Record:
 
     def origin(self, **details: Any) -> Origin:
         details.setdefault("url", self.url)
-        return Origin(self.file.digest, self.locator, self.node.span, private=self.private, **details)
+        return Origin(self.file.digest, self.locator, self.node.span, **details)
 
 
 def publishable(text: str | None, length: int = 200) -> str | None:

@@ -41,6 +41,7 @@ _CITED = Shape(
     },
     lists={"origins": Shape(graph.ORIGIN, {"url", "indexId"})},
 )
+_CITED.lists["origins"].linked(graph.ORIGIN_SNAPSHOT).linked(graph.SNAPSHOT_SENDER).properties.update(("id", "name"))
 
 
 async def citations_of(runs: Sequence[Record], step: Step, context: Context) -> Values:
@@ -53,11 +54,15 @@ async def citations_of(runs: Sequence[Record], step: Step, context: Context) -> 
 def _cited(run: Record, log: str, size: int) -> citation.Cited:
     source, successor = run[graph.RUN_SOURCE], run[graph.RUN_SUCCESSOR]
     permalinks = [KERNELINDEX_RUNS + origin["indexId"] for origin in run["origins"] if origin["indexId"]]
-    urls = [origin["url"] for origin in run["origins"] if origin["url"]]
+    # The operator's origins if there are any, and else those of whoever sent it first.
+    senders = [origin[graph.ORIGIN_SNAPSHOT][graph.SNAPSHOT_SENDER] for origin in run["origins"]]
+    sender = senders[0] if all(senders) else None
+    urls = [each["url"] for each, who in zip(run["origins"], senders, strict=True) if each["url"] and who == sender]
     return citation.Cited(
         digest=run["digest"],
         title=run["title"] or "Benchmark run",
         source=source and description_before(source["descriptions"], size).get("name", source["slug"]),
+        sender=sender and (sender["name"] or f"actor {sender['id']}"),
         observed_on=run["observedAt"][:10],
         result=None
         if run["value"] is None

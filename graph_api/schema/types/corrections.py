@@ -35,7 +35,7 @@ async def _targets(corrections: Sequence[Record], step: Step, context: Context) 
 class Correction(Node):
     kind: CorrectionKind = stored("kind", "What it does.")
     target: Node = batch(
-        _targets, "A run, implementation, protocol, environment or snapshot.", needs=["targetLabel", "target"]
+        _targets, "A run, implementation, protocol, environment, snapshot or sender.", needs=["targetLabel", "target"]
     )
     reason: str = stored("reason", "Why it was made.")
     author: Actor = link(graph.CORRECTION_AUTHOR, "The maintainer who made it, or a stand-in for the file that did.")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import strawberry
 
 from graph_api.policy import findings as policy
+from graph_api.policy.evidence import RERUN_TOLERANCE
 from graph_api.policy.gaps import Gap
 from graph_api.schema.connections import PAGE_ARGUMENTS, Page, connection_type, key_after, page_size
 from graph_api.schema.execution.context import Context
@@ -48,6 +49,13 @@ class FindingKind(Enum):
     )
     REPEATED_MEASUREMENT = described(
         _KINDS.REPEATED_MEASUREMENT, "A run is another run's measurement met again, such as under a newer commit."
+    )
+    UNCONFIRMED_SOURCE = described(
+        _KINDS.UNCONFIRMED_SOURCE, "A run names a source, and came only from senders who do not speak for it."
+    )
+    DISAGREEING_RERUN = described(
+        _KINDS.DISAGREEING_RERUN,
+        f"A rerun passed with a time that is over {RERUN_TOLERANCE} times, or under 1/{RERUN_TOLERANCE} of, the run's.",
     )
     CONTESTED_LEADER = described(
         _KINDS.CONTESTED_LEADER,

@@ -83,8 +83,7 @@ async def _profiles(groups: Sequence[Record], step: Step, context: Context) -> V
     ids = _ids(groups, context.view)
     summaries = await rankings.summaries_of(context.view, set(ids))
     return [
-        ComparisonProfile.SOURCE_NATIVE if summaries[key].source_native_runs else ComparisonProfile.STRICT
-        for key in ids
+        ComparisonProfile.SOURCE_NATIVE if summaries[key].mix.source_native else ComparisonProfile.STRICT for key in ids
     ]
 
 

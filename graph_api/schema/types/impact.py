@@ -44,12 +44,13 @@ async def _records_at_stake(bases: Sequence[Basis], step: Step, context: Context
     return [await leader_page(await groups_at_stake(context.view, basis), "stake", graph.GROUP, step, context)]
 
 
-@strawberry.type(description="What rests on one implementation, protocol, environment, snapshot or source.")
+@strawberry.type(description="What rests on one implementation, protocol, environment, snapshot, source or sender.")
 class Impact:
     subject: Node = batch(_subjects, "What `ref` names.")
     runs: names.RunConnection = batch(
         _runs,
-        "The runs that use it, were read from it or were reported by it. Newest observation first.",
+        "The runs that use it, were read from it, were reported by it or rest on this sender alone. "
+        "Newest observation first.",
         arguments=[FILTER, *PAGE_ARGUMENTS],
     )
     records_at_stake: names.ComparisonGroupConnection = batch(
@@ -68,7 +69,9 @@ async def _impact(roots: Sequence[Record], step: Step, context: Context) -> Valu
 class ImpactQuery:
     impact: Impact | None = batch(
         _impact,
-        "What rests on an implementation, protocol, environment, snapshot or source.",
-        arguments=[argument("ref", str, "A digest, its first 8 or more hex digits, or a source's slug.")],
+        "What rests on an implementation, protocol, environment, snapshot, source or sender.",
+        arguments=[
+            argument("ref", str, "A digest, its first 8 or more hex digits, a source's slug, or an actor's id.")
+        ],
         cost=10,
     )

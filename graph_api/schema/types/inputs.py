@@ -61,7 +61,7 @@ class KeyCompromiseInput:
 
 @strawberry.input(description="A retraction or reinstatement.")
 class CorrectionInput:
-    target: str = part("The ref or id of a run, implementation, protocol, environment or snapshot.")
+    target: str = part("The ref or id of a run, implementation, protocol, environment, snapshot or actor.")
     reason: str = part(_REASON)
 
 
@@ -90,4 +90,4 @@ class ResolveReportInput:
 
 @strawberry.input(description="Whose text or name to act on.")
 class RedactionInput:
-    target: str = part("The id of an attestation, report or actor, or the ref of an attestation or report.")
+    target: str = part("The id of an actor, or the id or ref of an attestation, report or snapshot.")

@@ -147,7 +147,7 @@ class Mutation:
         Role.MAINTAINER,
         inputs.RedactionInput,
         _redacting("hide"),
-        "Withholds a text or name at every log position. A hidden attestation counts for nothing from now on.",
+        "Withholds a text, name or file at every log position. A hidden attestation counts for nothing from now on.",
     )
     unhide: payloads.RedactionPayload = _mutation(
         Role.MAINTAINER, inputs.RedactionInput, _redacting("unhide"), "Undoes `hide`."
@@ -156,5 +156,5 @@ class Mutation:
         Role.CONTRIBUTOR,
         inputs.RedactionInput,
         _redacting("erase"),
-        "Destroys your text, contact or name; a maintainer may destroy anyone's. Every proof still holds.",
+        "Destroys your text, contact, name or file; a maintainer may destroy anyone's. Every proof still holds.",
     )

@@ -82,4 +82,4 @@ class ReportPayload(_Payload):
 
 @strawberry.type(description="The answer to `hide`, `unhide` or `erase`.")
 class RedactionPayload(_Payload):
-    target: Node | None = _written("The attestation, report or actor.")
+    target: Node | None = _written("The attestation, report, actor or snapshot.")

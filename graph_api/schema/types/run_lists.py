@@ -43,7 +43,7 @@ class RunStatus(Enum):
 class EvidenceLevel(Enum):
     REPORTED = described(0, "Its source says so.")
     REPRODUCIBLE = described(1, "The code and raw evidence are available.")
-    VERIFIED = described(2, "A runner's signed, controlled rerun passed.")
+    VERIFIED = described(2, "The signed, controlled rerun of a runner who did not send it passed, and agrees with it.")
     REPLICATED = described(3, "The controlled reruns of two runners passed.")
 
 
@@ -86,6 +86,7 @@ class RunFilter:
     upstream_url: str | None = optional_input("The `url` of one of the run's origins, exactly.")
     project: str | None = optional_input("The slug of the implementation's project.")
     operation_family: str | None = optional_input("The family of the workload's operation, such as `gemm`.")
+    sender: str | None = optional_input("An actor's `id` or `signer`: the runs with an origin that this actor sent.")
     status: RunStatus | None = optional_input("How the run ended.")
     min_evidence: EvidenceLevel | None = optional_input("The weakest evidence level to include.")
     observed_after: DateTime | None = optional_input("Observed later than this.")

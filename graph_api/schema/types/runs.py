@@ -125,7 +125,9 @@ class Run(RunProofs, RunFindings, RunAttestations, Node, Manifested):
     workload: Workload = link(graph.RUN_WORKLOAD, "What it ran on.")
     protocol: Protocol = link(graph.RUN_PROTOCOL, "How it was measured.")
     environment: Environment = link(graph.RUN_ENVIRONMENT, "Where it ran.")
-    source: Source | None = link(graph.RUN_SOURCE, "Who reported it when it first arrived; null if nobody is named.")
+    source: Source | None = link(
+        graph.RUN_SOURCE, "Who reported it. Null if nobody is named, or only by a sender without that grant."
+    )
 
     comparison_group: ComparisonGroup = link(graph.RUN_GROUP, "The runs that it may be ranked with.")
     rank: int | None = batch(

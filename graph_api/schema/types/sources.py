@@ -70,6 +70,7 @@ class Snapshot(Node):
     public: bool = stored(
         "public", "Whether anyone may read its bytes and excerpts. Otherwise only its sender and the maintainers may."
     )
+    erased: bool = stored("erased", "Whether its bytes are destroyed. Its runs and their proofs stay.")
     runs: names.RunConnection = runs_of(graph.SNAPSHOT, "The runs that were read from it.")
 
 

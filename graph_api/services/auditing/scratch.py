@@ -108,7 +108,8 @@ class Scratch:
 
     def _resting(self, kind: Kind, keys: Iterable[str], positions: range) -> Iterator[str]:
         *via, last = graph.STEPS_TO_RUNS[kind]
-        keys = list(self._referring(graph.WORKLOAD, via[0], keys)) if via else keys
+        between = graph.SNAPSHOT if kind is graph.ACTOR else graph.WORKLOAD
+        keys = list(self._referring(between, via[0], keys)) if via else keys
         return self._referring(graph.RUN, last, keys, positions)
 
     def _referring(self, kind: Kind, name: str, values: Iterable[Any], at: range = _EVERY_POSITION) -> Iterator[str]:

@@ -9,11 +9,23 @@ from zstandard import ZstdError
 
 from graph_api.importers.files import UpstreamFile
 from graph_api.store.db.database import Database
-from graph_api.store.db.files import PIECE_BYTES, file_bytes
+from graph_api.store.db.files import PIECE_BYTES, erased_at, file_bytes
 from graph_api.store.model.projection import Properties
 
 
 async def snapshot_problem(database: Database, snapshot: Properties) -> str | None:
+    digest = snapshot["digest"]
+    if "erasedAt" not in snapshot:
+        problem = await _bytes_problem(database, snapshot)
+        return problem if problem and await erased_at(database, digest) is None else None  # or since the audit began
+    if await erased_at(database, digest) is not None:
+        for unpacked in (False, True):
+            if await anext(file_bytes(database, digest, unpacked=unpacked), None) is not None:
+                return "it is erased, and its bytes are still kept. Send `erase` again"
+    return None
+
+
+async def _bytes_problem(database: Database, snapshot: Properties) -> str | None:
     digest, compressed = snapshot["digest"], bool(snapshot.get("compression"))
     hashed, size = sha256(), 0
     try:

@@ -18,7 +18,7 @@ import orjson
 import zstandard
 
 from graph_api.errors import ExpectedError
-from graph_api.ledger.facts import SnapshotFact
+from graph_api.ledger.facts import RedactionFact, SnapshotFact, digest_in
 from graph_api.ledger.leaves import read_leaf
 from graph_api.ledger.merkle import Frontier, leaf_hash
 from graph_api.store.db.format import check_format
@@ -85,6 +85,11 @@ def snapshots_in(leaves: list[bytes]) -> list[SnapshotFact]:
     return [fact for fact in found if isinstance(fact, SnapshotFact) and fact.size]
 
 
+def _erased_in(leaves: list[bytes]) -> set[str]:
+    found = (read_leaf(leaf).fact for leaf in leaves if b'"kind":"redaction"' in leaf)
+    return {digest_in(fact.target) for fact in found if isinstance(fact, RedactionFact) and fact.action == "erase"}
+
+
 def root_at(file: BinaryIO, size: int) -> bytes | None:
     """The root hash of the first `size` entries of a checked backup; None if it has fewer."""
     frontier = Frontier()
@@ -113,8 +118,11 @@ def _checked(file: BinaryIO) -> Header:
     header = Header(said["format"], said["origin"], said["size"], said["rootHash"])
     total, frontier = hashlib.sha256(_line(name, _sha256(io.BytesIO(data)))), Frontier()
     snapshots: set[str] = set()
+    lacking: set[str] = set()
     for folder, name, content in rest:
         if folder == SUM:
+            if lacking:
+                raise ValueError(f"the bytes of snapshot {min(lacking)} are missing or changed")
             if content.read(_MOST_HEADER_BYTES) != total.hexdigest().encode():
                 raise ValueError("its checksum does not hold")
             if (frontier.size, b64encode(frontier.root()).decode()) != (header.size, header.root_hash):
@@ -126,8 +134,8 @@ def _checked(file: BinaryIO) -> Header:
             leaves = (data := content.read()).split(b"\n")
             for leaf in leaves:
                 frontier.append(leaf_hash(leaf))
-            if lacking := {fact.digest for fact in snapshots_in(leaves)} - snapshots:
-                raise ValueError(f"the bytes of snapshot {min(lacking)} are missing or changed")
+            lacking |= {fact.digest for fact in snapshots_in(leaves)} - snapshots
+            lacking -= _erased_in(leaves) if lacking else set()
             snapshots.clear()
             content = io.BytesIO(data)
         total.update(_line(name, hashed := _sha256(content)))

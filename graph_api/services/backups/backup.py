@@ -14,7 +14,7 @@ from graph_api.progress import Progress, silent
 from graph_api.services.backups import archive
 from graph_api.services.backups.archive import Header
 from graph_api.store.db.database import Database, Transaction
-from graph_api.store.db.files import file_bytes
+from graph_api.store.db.files import erased_at, file_bytes
 from graph_api.store.db.format import FORMAT
 from graph_api.store.private import dump_private, dump_rest
 from graph_api.store.read.log import all_leaves, identity_of_log, root_hash
@@ -59,6 +59,12 @@ async def _copy(database: Database, file: BinaryIO, header: Header, private: IO[
         done = 0
         async for leaves in all_leaves(database, header.size):
             for snapshot in archive.snapshots_in(leaves):
+                if (erased := await erased_at(database, snapshot.digest)) is not None:
+                    if erased >= header.size:
+                        raise ExpectedError(
+                            "SNAPSHOT_MISSING", "A snapshot was erased during the backup. Run it again."
+                        )
+                    continue
                 with tempfile.SpooledTemporaryFile(2**24) as content:
                     async for piece in file_bytes(database, snapshot.digest):
                         content.write(piece)

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from graph_api.ledger.facts import RedactionAction, RedactionFact, ReportFact, ResolutionFact
+from graph_api.ledger.facts import RedactionAction, RedactionFact, ReportFact, ResolutionFact, digest_in
 from graph_api.policy.roles import Caller, require_owner
 from graph_api.services.contributing.inputs import (
     MOST_REASON,
@@ -13,6 +13,7 @@ from graph_api.services.contributing.inputs import (
     property_of,
     sealed,
 )
+from graph_api.store.db.files import destroy_if_erased
 from graph_api.store.model import graph
 from graph_api.store.model.graph import Kind
 from graph_api.store.model.projection import short_hash
@@ -40,7 +41,11 @@ async def resolve(store: Store, caller: Caller, ref: str, outcome: Literal["uphe
 
 async def redact(store: Store, caller: Caller, action: RedactionAction, target: str) -> tuple[Kind, Done]:
     view = await store.view()
-    kind, key = await named(view, graph.REDACTABLE.values(), target, "target")
-    owner = key if kind is graph.ACTOR else await property_of(view, kind, key, "author")
-    require_owner(caller, owner, "Erasing another's text or name")
-    return kind, await store.write_one(entry_of(RedactionFact(action, kind.label, key, caller.actor)))
+    kind, key = await named(view, graph.REDACTABLE.values(), target, "target", caller.actor)
+    owned_by = "sender" if kind is graph.SNAPSHOT else "author"
+    owner = key if kind is graph.ACTOR else await property_of(view, kind, key, owned_by)
+    require_owner(caller, owner, "Erasing another's text, name or file")
+    done = await store.write_one(entry_of(RedactionFact(action, kind.label, key, caller.actor)))
+    if kind is graph.SNAPSHOT and action == "erase":
+        await destroy_if_erased(store.database, digest_in(key))
+    return kind, done

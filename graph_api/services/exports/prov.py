@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from graph_api.policy.standing import STANDINGS
-from graph_api.policy.states import state_before
+from graph_api.policy.states import RETRACTED, state_before
 from graph_api.services.exports.diagrams import name_of
 from graph_api.store.read.lineage import Lineage, NodeRef
 
@@ -15,10 +15,11 @@ NAMESPACE = "urn:kernel-provenance-graph:"
 
 _RESULT = "Result"  # what a run generated; it has the run's key
 _CLASSES = {"Run": "activity", "Correction": "activity", "Source": "agent", "Project": "agent", "Actor": "agent"}
+_ORIGINS = ("Snapshot", "Actor")
 _ATTRIBUTES = ("observedAt", "url", "reason")
 _RELATIONS = {
     **dict.fromkeys(("OF", "ON", "UNDER", "IN", "CORRECTS"), "used"),
-    **dict.fromkeys(("PART_OF", "PUBLISHED_BY", "REPORTED_BY", "BY"), "wasAttributedTo"),
+    **dict.fromkeys(("PART_OF", "PUBLISHED_BY", "REPORTED_BY", "SENT_BY", "BY"), "wasAttributedTo"),
     "READ_FROM": "hadPrimarySource",
     "SUPERSEDES": "wasRevisionOf",
 }
@@ -53,7 +54,7 @@ def prov_json(lineage: Lineage, size: int) -> str:
             "prov:label": label,
             **{f"kpg:{name}": value for name, value in attributes.items()},
         }
-    for number, (start, relation, end) in enumerate(_relations(lineage)):
+    for number, (start, relation, end) in enumerate(_relations(lineage, size)):
         form = _FORMS[relation]
         ends = {f"prov:{form.subject}": f"kpg:{_local(start)}", f"prov:{form.object}": f"kpg:{_local(end)}"}
         typed = {"prov:type": _qualified(f"prov:{form.type}")} if form.type else {}
@@ -72,7 +73,7 @@ def turtle(lineage: Lineage, size: int) -> str:
         said = [f"a prov:{_CLASSES.get(ref[0], 'entity').title()}, kpg:{ref[0]}", f"rdfs:label {_literal(label)}"]
         said += [f"kpg:{name} {_literal(value)}" for name, value in attributes.items()]
         lines.append(f"{_iri(ref)} " + " ;\n  ".join(said) + " .")
-    lines += [f"{_iri(start)} prov:{relation} {_iri(end)} ." for start, relation, end in _relations(lineage)]
+    lines += [f"{_iri(start)} prov:{relation} {_iri(end)} ." for start, relation, end in _relations(lineage, size)]
     return "\n".join(lines) + "\n"
 
 
@@ -87,23 +88,31 @@ def _elements(lineage: Lineage, size: int) -> Iterator[tuple[NodeRef, str, dict[
             yield _entity(ref), f"Result of {name_of(ref, record)}", measured
 
 
-def _relations(lineage: Lineage) -> Iterator[tuple[NodeRef, str, NodeRef]]:
+def _relations(lineage: Lineage, size: int) -> Iterator[tuple[NodeRef, str, NodeRef]]:
     yield from ((_entity(ref), "wasGeneratedBy", ref) for ref in lineage.nodes if ref[0] == "Run")
     retracted: dict[NodeRef, NodeRef] = {}
     for start, kind, end in lineage.edges:
         relation = _RELATIONS.get(kind, "wasInfluencedBy")
         if kind == "BY" and start[0] == "Correction":
             relation = "wasAssociatedWith"
+        elif kind == "CORRECTS" and end[0] == "Actor":
+            relation = "wasInfluencedBy"
         yield start if relation == "used" else _entity(start), relation, _entity(end)
         if kind == "CORRECTS" and lineage.nodes[start]["kind"] == "retraction":
             retracted.setdefault(end, start)
         elif kind == "CORRECTS" and lineage.nodes[start]["kind"] == "reinstatement":
             del retracted[end]
     run = next(iter(lineage.nodes))
-    still_read = any(ref[0] == "Snapshot" and ref not in retracted for ref in lineage.nodes)
+    # A snapshot's or a sender's retraction reaches the run only if no origin is left standing.
+    if all(label in _ORIGINS for label, _ in retracted):
+        still_read = not state_before(lineage.nodes[run]["states"], size) & RETRACTED
+    else:
+        files = [(ref, ("Actor", record["sender"])) for ref, record in lineage.nodes.items() if ref[0] == "Snapshot"]
+        still_read = any(retracted.keys().isdisjoint(refs) for refs in files)
     for target, retraction in retracted.items():
-        yield _entity(target), "wasInvalidatedBy", retraction
-        if target != run and not (target[0] == "Snapshot" and still_read):
+        if target[0] != "Actor":  # only an entity can be invalidated
+            yield _entity(target), "wasInvalidatedBy", retraction
+        if target != run and not (target[0] in _ORIGINS and still_read):
             yield _entity(run), "wasInvalidatedBy", retraction
 
 

@@ -45,6 +45,18 @@ async def keep_file(database: Database, file: UpstreamFile) -> None:
     await keep_pieces(database, pieces_of(file))
 
 
+async def erased_at(database: Database, digest: str) -> int | None:
+    """The position of the erasure of these bytes' last snapshot; None while anyone's still holds them."""
+    [[position]] = await database.rows(statement("reads/file_erased"), {"digest": digest})
+    return None if position is None else int(position)
+
+
+async def destroy_if_erased(database: Database, digest: str) -> None:
+    text, given = statement("writes/destroy_pieces"), {"digest": digest, "limit": _PIECES_AT_ONCE}
+    while await database.transact(lambda transaction: transaction.rows(text, **given)) != [[0]]:
+        pass
+
+
 async def file_bytes(database: Database, digest: str, *, unpacked: bool = False) -> AsyncIterator[bytes]:
     """The whole file, a piece at a time. `unpacked` is for a snapshot that has a compression."""
     for start in count(0, _PIECES_AT_ONCE):

@@ -1,4 +1,4 @@
-"""What has been said of a source: a list of `POSITION BODY`, oldest first. For each field the first value stays."""
+"""What has been said of a source: a list of `POSITION BODY`, oldest first."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -15,9 +15,9 @@ def described(descriptions: Sequence[str] | None, body: bytes, at: int) -> list[
 
 
 def description_before(descriptions: Sequence[str] | None, size: int) -> dict[str, Any]:
+    """Each field from the operator if possible, and then from the fullest description, in whatever order they came."""
+    texts = sorted(body for at, _, body in (each.partition(" ") for each in descriptions or ()) if int(at) < size)
     merged: dict[str, Any] = {}
-    for description in reversed(descriptions or ()):
-        at, _, body = description.partition(" ")
-        if int(at) < size:
-            merged |= orjson.loads(body)
+    for said in sorted(map(orjson.loads, texts), key=lambda said: ("sender" not in said, len(said))):
+        merged |= said
     return merged

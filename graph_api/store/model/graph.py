@@ -8,6 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+NOT_YET = 2**32  # stands for a position until there is one, so a commit that is half seen shows nothing too early
+
 
 @dataclass(frozen=True, eq=False)
 class Kind:
@@ -99,7 +101,12 @@ REPORT = Kind(
     computed=_unless_hidden("text") | _from("resolvedAt", "outcome", "reason"),
     private=("text", "salt", "contact", "contactSalt", "lookup"),
 )
-ORIGIN = Kind("READ_FROM", "fact", ("externalId", "indexId", "urlKey"))  # a relationship, read as if it were a node
+ORIGIN = Kind(  # a relationship, read as if it were a node
+    "READ_FROM",
+    "fact",
+    ("externalId", "indexId", "urlKey"),
+    computed={"externalId": "coalesce(node.externalId, node.ownId)"},
+)
 
 KINDS = {kind.label: kind for kind in list(globals().values()) if isinstance(kind, Kind)}
 KIND_OF_MANIFEST = {
@@ -112,8 +119,8 @@ KIND_OF_MANIFEST = {
     "ExecutionEnvironment": ENVIRONMENT,
     "SoftwareProject": PROJECT,
 }
-CORRECTABLE = {kind.label: kind for kind in (RUN, IMPLEMENTATION, PROTOCOL, ENVIRONMENT, SNAPSHOT)}
-REDACTABLE = {kind.label: kind for kind in KINDS.values() if kind.private}
+CORRECTABLE = {kind.label: kind for kind in (RUN, IMPLEMENTATION, PROTOCOL, ENVIRONMENT, SNAPSHOT, ACTOR)}
+REDACTABLE = {kind.label: kind for kind in KINDS.values() if kind.private or kind is SNAPSHOT}
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,7 +148,14 @@ RUN_WORKLOAD = Link(RUN, "ON", WORKLOAD)
 RUN_PROTOCOL = Link(RUN, "UNDER", PROTOCOL)
 RUN_ENVIRONMENT = Link(RUN, "IN", ENVIRONMENT)
 RUN_GROUP = Link(RUN, "COMPARED_IN", GROUP)
-RUN_SOURCE = Link(RUN, "REPORTED_BY", SOURCE, optional=True)
+RUN_SOURCE = Link(  # a run that arrives without a source can be given one later
+    RUN,
+    "REPORTED_BY",
+    SOURCE,
+    optional=True,
+    clause="OPTIONAL MATCH (parent)-[:REPORTED_BY]->(node) "
+    "WHERE CASE WHEN node IS NOT NULL THEN coalesce(parent.sourceAt, 0) END < at",
+)
 RUN_SUCCESSOR = Link(
     RUN,
     "SUPERSEDES",
@@ -192,6 +206,7 @@ STEPS_TO_RUNS = {
     PROTOCOL: ("UNDER",),
     ENVIRONMENT: ("IN",),
     SNAPSHOT: ("READ_FROM",),
+    ACTOR: ("SENT_BY", "READ_FROM"),
 }
 PATH_TO_RUNS = {
     kind: f"(node){'()'.join(f'<-[:{step}]-' for step in steps)}(run:Run)" for kind, steps in STEPS_TO_RUNS.items()

@@ -1,7 +1,11 @@
 """What is left of a manifest's fact once it is known who sent it."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
+import orjson
+
+from graph_api.policy.senders import KERNELINDEX, is_attributed
 from graph_api.store.model import graph
 from graph_api.store.model.projection import Properties, short_hash
 from graph_api.store.model.records import ProjectedManifest
@@ -11,5 +15,29 @@ def as_sent(fact: ProjectedManifest, snapshot: Properties) -> ProjectedManifest:
     sender = snapshot.get("sender")
     if sender is None:
         return fact
-    identity = short_hash(fact.origin["fact"], snapshot["id"] if fact.projection.kind is graph.RUN else sender)
-    return replace(fact, sender=sender, origin=fact.origin | {"fact": identity})
+    is_run = fact.projection.kind is graph.RUN
+    origin = fact.origin | {"fact": short_hash(fact.origin["fact"], snapshot["id"] if is_run else sender)}
+    projection = fact.projection._replace(properties=fact.projection.properties | {"sender": sender})
+    fact = replace(fact, projection=projection, sender=sender, origin=origin)
+    return _run_as_sent(fact, snapshot.get("sources") or ()) if is_run else fact
+
+
+def _run_as_sent(fact: ProjectedManifest, granted: Collection[str]) -> ProjectedManifest:
+    _, _, properties, edges = fact.projection
+    claimed, origin = properties["source"], dict(fact.origin)
+    native = orjson.loads(properties["manifest"])["spec"].get("sourceNative", {}).get("source")
+    attributed = is_attributed(claimed, native, granted)
+    if KERNELINDEX not in granted:
+        origin.pop("indexId", None)
+    if not (attributed and claimed in granted):
+        # Nothing is found by these, or anyone could make a real run's id or link lead to their own.
+        origin.pop("urlKey", None)
+        origin["ownId"] = origin.pop("externalId", None)
+    if claimed and not attributed:
+        origin |= dict.fromkeys(("source", "ownId", "url", "publishedAt"))
+        properties = properties | {"source": None, "sourceAt": graph.NOT_YET, "claimedSource": claimed}
+        edges = [edge for edge in edges if edge.end is not graph.SOURCE]
+    projection = fact.projection._replace(properties=properties, edges=edges)
+    return replace(
+        fact, projection=projection, origin={name: each for name, each in origin.items() if each is not None}
+    )

@@ -1,33 +1,24 @@
 """Snapshots. The same bytes from two senders are two snapshots, each with its own name, readers and retractions."""
 
-import re
-
 from graph_api.ledger.facts import SnapshotFact
 from graph_api.policy.access import is_public_by_nature
 from graph_api.store.model import graph
 from graph_api.store.model.projection import Projection, edge, short_hash
 from graph_api.store.model.records import url_key
 
-_PUBLISHED = re.compile("published by actor ([0-9a-f]{32})")
-
-
-def sender_of(fact: SnapshotFact) -> str | None:
-    """The leaves of release 0.1 have the sender only in the snapshot's name."""
-    named = _PUBLISHED.fullmatch(fact.name)
-    return fact.sender or (named[1] if named else None)
-
 
 def is_public(fact: SnapshotFact) -> bool:
-    return fact.public or sender_of(fact) != fact.sender or is_public_by_nature(fact.importer, fact.publisher)
+    return fact.public or fact.brought_by != fact.sender or is_public_by_nature(fact.importer, fact.publisher)
 
 
 def later_key(fact: SnapshotFact) -> str:
     """For bytes that someone else has brought before. The first snapshot of them has their digest as its key."""
-    return f"{fact.digest}-{short_hash(sender_of(fact), fact.sources)[:16]}"
+    return f"{fact.digest}-{short_hash(fact.brought_by, fact.sources)[:16]}"
 
 
 def project_snapshot(fact: SnapshotFact, key: str) -> Projection:
-    sender = sender_of(fact)
+    sender = fact.brought_by
+    publisher = fact.publisher if sender is None or fact.publisher in fact.sources else None
     properties = {
         "digest": fact.digest,
         "size": fact.size,
@@ -36,13 +27,13 @@ def project_snapshot(fact: SnapshotFact, key: str) -> Projection:
         "importerVersion": fact.importer_version,
         "compression": fact.compression,
         "url": fact.url,
-        "urlKey": fact.url and url_key(fact.url),
+        "urlKey": url_key(fact.url) if fact.url and (publisher or not sender) else None,
         "commit": fact.commit,
         "sender": sender,
         "sources": list(fact.sources) or None,
         "senderImplied": sender != fact.sender or None,  # so the leaves of its records name no sender either
     }
-    edges = [edge(graph.SNAPSHOT_PUBLISHER, fact.publisher)] if fact.publisher else []
+    edges = [edge(graph.SNAPSHOT_PUBLISHER, publisher)] if publisher else []
     if sender:
         edges.append(edge(graph.SNAPSHOT_SENDER, sender))
     return Projection(graph.SNAPSHOT, key, properties, edges)

@@ -16,19 +16,19 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 from graph_api.policy.measurement import direction
-from graph_api.policy.ranking import NO_INTERVAL, Member, exclusions, ties
-from graph_api.policy.states import EVIDENCE
+from graph_api.policy.ranking import NO_INTERVAL, Member, Mix, exclusions, ties
+from graph_api.policy.states import EVIDENCE, ONLY_SENT
 
 CHUNK_SIZE = 256  # distinct values, on average. A ranking of up to twice as many runs is not cut
 
 MEMBER_PROPERTIES = ("digest", "at", "status", "value", "unit", "interval", "observed", "sourceNative", "states")
 
-_HEADER = struct.Struct("<qqII")
+_HEADER = struct.Struct("<qqIIII")
 _CHUNK = struct.Struct("<dIII12s")
 _PLACE = struct.Struct("<II")  # a run's position, and its rank within the chunk
 _RUN = struct.Struct("<I")
 _SCORE = struct.Struct("<d")
-_MEMBER = struct.Struct("<dQQqB?dd")
+_MEMBER = struct.Struct("<dQQqB?dd?")
 
 
 def _unpacked[Row: tuple[Any, ...]](kind: type[Row], layout: struct.Struct, data: bytes) -> list[Row]:
@@ -46,7 +46,8 @@ def member_of(run: Mapping[str, Any], state: int) -> Member | None:
         return None
     score, stable_id = score_of(run["value"], run["unit"]), int(run["digest"][7:23], 16)
     low, high = run.get("interval") or NO_INTERVAL
-    return Member(score, stable_id, run["at"], run["observed"], state & EVIDENCE, run["sourceNative"], low, high)
+    native, guest = run["sourceNative"], run["sourceNative"] and bool(state & ONLY_SENT)
+    return Member(score, stable_id, run["at"], run["observed"], state & EVIDENCE, native, low, high, guest)
 
 
 def pack_members(members: Iterable[Member]) -> bytes:
@@ -59,7 +60,7 @@ def unpack_members(data: bytes) -> list[Member]:
 
 def tells_ranks(data: bytes, size: int) -> bool:
     """Whether `rank_in` can answer from this stored summary alone, in a log of `size` entries."""
-    changed_at, _, _, chunks = _HEADER.unpack_from(data)
+    changed_at, *_, chunks = _HEADER.unpack_from(data)
     return bool(changed_at < size and chunks <= 1)
 
 
@@ -83,7 +84,7 @@ class Chunk(NamedTuple):
 @dataclass
 class Summary:
     revised_at: int = -1  # the last change that was not simply the arrival of a run
-    source_native_runs: int = 0
+    mix: Mix = field(default_factory=Mix)
     chunks: Sequence[Chunk] = ()
     # Of the chunks at hand, packed in display order.
     places: dict[Chunk, bytes] = field(default_factory=dict)
@@ -93,13 +94,13 @@ class Summary:
     def unpack(cls, data: bytes | None) -> Summary:
         if data is None:
             return cls()
-        _, revised_at, source_native_runs, count = _HEADER.unpack_from(data)
+        _, revised_at, strict, native, guests, count = _HEADER.unpack_from(data)
         end = _HEADER.size + count * _CHUNK.size
         chunks = _unpacked(Chunk, _CHUNK, data[_HEADER.size : end])
-        return cls(revised_at, source_native_runs, chunks, {chunks[0]: data[end:]} if count == 1 else {})
+        return cls(revised_at, Mix(strict, native, guests), chunks, {chunks[0]: data[end:]} if count == 1 else {})
 
     def pack(self) -> bytes:
-        header = _HEADER.pack(self.changed_at, self.revised_at, self.source_native_runs, len(self.chunks))
+        header = _HEADER.pack(self.changed_at, self.revised_at, *self.mix, len(self.chunks))
         inline = self.places[self.chunks[0]] if len(self.chunks) == 1 else b""
         return b"".join([header, *[_CHUNK.pack(*chunk) for chunk in self.chunks], inline])
 
@@ -141,7 +142,7 @@ class Summary:
 
     def chunks_to_change(self, added: Collection[Member], removed: Collection[Member]) -> Sequence[Chunk]:
         """Equal values alone tie in a source-native group, so there a change stays inside its chunk."""
-        if len(self.chunks) < 2 or not (self.source_native_runs and self._source_native_after(added, removed)):
+        if len(self.chunks) < 2 or not (self.mix.source_native and self.mix.after(added, removed).source_native):
             return self.chunks
         return [self.chunks[index] for index in sorted({self.index_for(each.score) for each in (*added, *removed)})]
 
@@ -153,10 +154,10 @@ class Summary:
         stretches: dict[int, list[Member]] = {} if kept else {0: members}
         for member in members if kept else ():
             stretches.setdefault(self.index_for(member.score), []).append(member)
-        after = Summary(self.revised_at, self._source_native_after(added, removed))
+        after = Summary(self.revised_at, self.mix.after(added, removed))
         after.places = {chunk: places for chunk, places in self.places.items() if chunk in kept}
         for stretch in filter(None, stretches.values()):
-            ranked = ties(stretch, source_native=after.source_native_runs > 0)
+            ranked = ties(stretch, source_native=after.mix.source_native)
             for part in _cut(ranked) if kept or len(members) > 2 * CHUNK_SIZE else [ranked]:
                 after._add_chunk(part)
         after.chunks = sorted([*kept, *after.members])
@@ -168,10 +169,6 @@ class Summary:
         packed, newest = pack_members(members), max([member.run for member in members])
         chunk = Chunk(min(ranked[0]).score, len(members), len(ranked), newest, blake2b(places + packed).digest()[:12])
         self.places[chunk], self.members[chunk] = places, packed
-
-    def _source_native_after(self, added: Iterable[Member], removed: Iterable[Member]) -> int:
-        change = sum([member.source_native for member in added]) - sum([member.source_native for member in removed])
-        return self.source_native_runs + change
 
     @cached_property
     def _bests(self) -> list[float]:

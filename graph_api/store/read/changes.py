@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from graph_api.ledger.attestations import attestation_digest
-from graph_api.ledger.facts import AttestationFact, CorrectionFact, KeyFact, ManifestFact, RedactionFact
+from graph_api.ledger.facts import AttestationFact, CorrectionFact, KeyFact, ManifestFact, RedactionFact, SnapshotFact
 from graph_api.ledger.leaves import Leaf, read_leaf
 from graph_api.policy.states import state_before
 from graph_api.store.db.database import Database
@@ -54,7 +54,12 @@ class ChangeFilter(NamedTuple):
 
 async def changes_between(database: Database, start: int, end: int) -> list[Change]:
     leaves = await leaves_between(database, start, end)
-    return [_change(index, read_leaf(leaf)) for index, leaf in enumerate(leaves, start)]
+    changes = [_change(index, read_leaf(leaf)) for index, leaf in enumerate(leaves, start)]
+    # A leaf has a snapshot's digest, and others may have brought the same bytes before.
+    files = [[each.log_index, each.subject[1]] for each in changes if each.subject and each.kind == SnapshotFact.KIND]
+    for index, key in await database.rows(statement("reads/snapshots_at"), {"files": files}) if files else ():
+        changes[index - start] = changes[index - start]._replace(subject=(graph.SNAPSHOT.label, key))
+    return changes
 
 
 def _change(index: int, leaf: Leaf) -> Change:
@@ -97,7 +102,7 @@ async def _within(view: View, changes: Sequence[Change], wanted: ChangeFilter) -
             by_label[change.target[0]].append({"index": change.log_index, "target": change.target[1]})
     found: set[int] = set()
     for label, alike in by_label.items():
-        text = statement("reads/changes_reaching_runs", label=label, path=_PATHS[label])
+        text = statement("reads/changes_reaching_runs", label=label, key=graph.KINDS[label].key, path=_PATHS[label])
         rows = await view.rows(text, changes=alike, group=wanted.group, workload=wanted.workload)
         found.update(index for [index] in rows)
     return [change for change in changes if change.log_index in found]

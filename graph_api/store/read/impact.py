@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from graph_api.policy.ranking import leader_of
+from graph_api.policy.ranking import Mix, leader_of
+from graph_api.policy.refs import actor_id
 from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
 from graph_api.store.model.graph import Kind
@@ -19,11 +20,18 @@ _ALL = 2**31
 
 # For each kind of basis: Cypher that binds each `run` resting on `node`, and what says so of a leader's `category`.
 _RESTS = {
-    graph.SOURCE: ("MATCH (run)-[:REPORTED_BY]->(node) WHERE run.at < $at", "category.source = $value.key"),
+    graph.SOURCE: (
+        "MATCH (run)-[:REPORTED_BY]->(node) WHERE coalesce(run.sourceAt, run.at) < $at",
+        "category.source = $value.key",
+    ),
     graph.IMPLEMENTATION: ("MATCH (run)-[:OF]->(node) WHERE run.at < $at", None),
     graph.PROTOCOL: ("MATCH (run)-[:UNDER]->(node) WHERE run.at < $at", "category.protocol = $value.key"),
     graph.ENVIRONMENT: ("MATCH (run)-[:IN]->(node) WHERE run.at < $at", "category.environment = $value.key"),
     graph.SNAPSHOT: ("MATCH (run)-[origin:READ_FROM]->(node) WHERE origin.at < $at", "$value.at IN category.snapshots"),
+    graph.ACTOR: (
+        statement("impact/sent", only=statement("runs/only_sent_by", run="run", actor="node.id", at="$at")),
+        None,
+    ),
 }
 _ROOT = Shape(None, lists={kind: Shape(kind, {"at"}) for kind in _RESTS})
 _GROUP_ID = Shape(graph.GROUP, {"id"})
@@ -40,7 +48,10 @@ class Basis(NamedTuple):
 
 
 async def basis_of(view: View, ref: str) -> Basis | None:
-    seeks = [by_keys(kind, [ref.strip()]) if kind is graph.SOURCE else by_ref_if_any(kind, ref) for kind in _RESTS]
+    keys = {graph.SOURCE: ref.strip(), graph.ACTOR: actor_id(ref)}
+    if ref.strip().startswith("Snapshot:"):
+        keys[graph.SNAPSHOT] = ref.strip().removeprefix("Snapshot:")
+    seeks = [by_keys(kind, [keys[kind]]) if kind in keys else by_ref_if_any(kind, ref) for kind in _RESTS]
     found = await view.fetch(_ROOT, seeks)
     match = only_match([record | {"kind": kind} for kind in _RESTS for record in found.get(kind, ())], ref)
     return Basis(match["kind"], match[SORT_KEY], match["at"]) if match else None
@@ -64,7 +75,13 @@ class AtStake:
 async def groups_at_stake(view: View, basis: Basis) -> AtStake:
     rests, condition = _RESTS[basis.kind]
     if condition is None:
-        text = statement("impact/groups", label=basis.kind.label, rests=rests, current=is_current("leader", "$at"))
+        text = statement(
+            "impact/groups",
+            label=basis.kind.label,
+            key=basis.kind.key,
+            rests=rests,
+            current=is_current("leader", "$at"),
+        )
         rows = await view.rows(text, key=basis.key)
         rivalled = [(seq, leader) for seq, leader, lost in rows if not lost]
         return AtStake(
@@ -89,6 +106,6 @@ async def _overtaken(view: View, basis: Basis, rivalled: Sequence[_Led]) -> list
     gone, found = set(resting), []
     for seq, leader in rivalled:
         left = sorted(member for member in members[groups[seq]["id"]] if member.run not in gone)
-        if leader_of(left, source_native=any(member.source_native for member in left)).run != leader:
+        if leader_of(left, source_native=Mix().after(left).source_native).run != leader:
             found.append((seq, leader))
     return found

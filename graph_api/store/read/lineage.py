@@ -19,12 +19,12 @@ _EVERY_ATTESTATION = Seek(statement("lists/attestations_of_run"), "at", {})
 
 # What names a node, and the positions of the facts about it. People's names and texts stay out of every export.
 _DESCRIBED_BY = {
-    graph.RUN: ("title", "at", "observedAt", "value", "unit"),
+    graph.RUN: ("title", "at", "observedAt", "value", "unit", "states"),
     graph.PROJECT: ("name", "heldAt"),
     graph.GPU: ("name",),
     graph.GROUP: (),
     graph.SOURCE: ("descriptions",),
-    graph.SNAPSHOT: ("name", "at", "url"),
+    graph.SNAPSHOT: ("name", "at", "url", "sender", "publicAt", "hidings", "erasedAt"),
     graph.ORIGIN: ("at",),
     graph.CORRECTION: ("kind", "at", "reason", "targetLabel", "target"),
     graph.ATTESTATION: ("kind", "at", "subject", "hidings", "erasedAt", "standings"),
@@ -76,7 +76,9 @@ _RUN = _following(
     (graph.RUN_SUCCESSOR,),
 )
 _RUN.lists = {
-    "origins": _following(graph.ORIGIN, (graph.ORIGIN_SNAPSHOT, graph.SNAPSHOT_PUBLISHER)),
+    "origins": _following(
+        graph.ORIGIN, (graph.ORIGIN_SNAPSHOT, graph.SNAPSHOT_PUBLISHER), (graph.ORIGIN_SNAPSHOT, graph.SNAPSHOT_SENDER)
+    ),
     "corrections": _following(graph.CORRECTION, (graph.CORRECTION_AUTHOR,)),
     "attestations": _following(graph.ATTESTATION, (graph.ATTESTATION_AUTHOR,), (graph.ATTESTATION_KEY,)),
 }

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from graph_api.errors import ExpectedError
 from graph_api.policy.dtypes import dtype_named
+from graph_api.policy.refs import actor_id
 from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
 from graph_api.store.model.graph import Kind
@@ -65,6 +66,19 @@ def _by_origin(stored: str, name: str) -> Condition:
     )
 
 
+def _sent_by(actor: str) -> Condition:
+    snapshots = f"MATCH (sender:Actor {{id: {actor}}})<-[:SENT_BY]-(sent)"
+    return Condition(
+        f"any(sending IN [(node)-[read:READ_FROM]->(file) WHERE read.at < at | file.sender] WHERE sending = {actor})",
+        reach=f"{snapshots}\nMATCH (sent)<-[:READ_FROM]-(node:Run)",
+        wide=reaches_many(f"{snapshots}<-[:READ_FROM]-()"),
+    )
+
+
+def _only_sent_by(actor: str) -> Condition:
+    return _sent_by(actor)._replace(on_run=statement("runs/only_sent_by", run="node", actor=actor, at="at"))
+
+
 def _of_project(project: str) -> Condition:
     return Condition(
         f"EXISTS {{ MATCH (node)-[:OF]->(part)-[:PART_OF]->({project}) WHERE part.heldAt < at }}",
@@ -93,6 +107,7 @@ def _has_dtype(category: str, dtype: str) -> str:
     return f"any(held IN split({category}.dtypes, ' ') WHERE held = {dtype} OR held STARTS WITH {dtype} + '_')"
 
 
+_SOURCE_KNOWN = "coalesce(node.sourceAt, 0) < at"
 _GPU_KNOWN = "coalesce(node.gpuSince, node.at) < at"
 _SNAPSHOTS = "MATCH (part:Snapshot) USING INDEX part:Snapshot(digest) WHERE part.digest STARTS WITH $snapshot"
 _IN_SNAPSHOTS = f"{_SNAPSHOTS}\nMATCH (part)<-[:READ_FROM]-(node:Run)"
@@ -147,6 +162,7 @@ FILTERS = {
         wide=reaches_many(_IN_SNAPSHOTS),
         value=filter_values.digest_start,
     ),
+    "sender": _sent_by("$sender")._replace(value=actor_id),
     "gpu": Condition(
         f"node.gpu = model AND node.gpuName IN variants AND {_GPU_KNOWN}",
         "category.gpu = model AND category.gpuName IN variants",
@@ -174,7 +190,7 @@ FILTERS = {
         field="text",
         value=filter_values.dtype_words,
     ),
-    "source": Condition("node.source = $source", "category.source = $source"),
+    "source": Condition(f"node.source = $source AND {_SOURCE_KNOWN}", "category.source = $source"),
     "status": Condition("node.status = $status", "category.status = $status", value=lambda status: status.value),
     "operationFamily": Condition(on_category="category.family = $operationFamily"),
     "minEvidence": Condition(on_category="category.evidence >= $minEvidence", value=lambda level: level.value or None),
@@ -216,12 +232,13 @@ PARENTS: dict[Kind, Condition] = {
         reach="MATCH (parent)<-[:READ_FROM]-(node:Run)",
         wide=f"COUNT {{ (parent)<-[:READ_FROM]-() }} > {FEW}",
     ),
+    graph.ACTOR: _only_sent_by("parent.id"),
     graph.GPU: Condition(
         f"node.gpuName = parent.key AND {_GPU_KNOWN}", "category.gpuName = parent.key", model="parent.modelKey"
     ),
     graph.PROTOCOL: Condition(on_category="category.protocol = parent.digest"),
     graph.ENVIRONMENT: Condition(on_category="category.environment = parent.digest"),
-    graph.SOURCE: Condition("node.source = parent.slug", "category.source = parent.slug"),
+    graph.SOURCE: Condition(f"node.source = parent.slug AND {_SOURCE_KNOWN}", "category.source = parent.slug"),
 }
 
 

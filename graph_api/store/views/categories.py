@@ -30,7 +30,7 @@ def category_of(run: LinkedRun, position: int) -> Properties:
     return {
         "protocol": run.protocol.key,
         "environment": run.environment.key,
-        "source": run.node["source"],
+        "source": run.source(position),
         "status": run.node["status"],
         "evidence": state_before(run.node["states"], position + 1) & EVIDENCE,
         "gpu": run.known(position, "gpu", run.environment),

@@ -4,9 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
+from graph_api.policy.evidence import rerun_disagrees
 from graph_api.policy.findings import IMPLAUSIBLE_LEAD, FindingKind
 from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
+from graph_api.store.model.attestations import claim_of
 from graph_api.store.model.graph import Kind, Link
 from graph_api.store.model.projection import Edge, Properties
 from graph_api.store.model.records import ProjectedManifest
@@ -57,8 +59,12 @@ _STATISTICS = _Rule(FindingKind.INCONSISTENT_STATISTICS, graph.RUN, "{}")
 _REPEAT = _Rule(
     FindingKind.REPEATED_MEASUREMENT, graph.RUN, "It is the measurement of the run {} met again, and no second result."
 )
+_UNCONFIRMED = _Rule(
+    FindingKind.UNCONFIRMED_SOURCE, graph.RUN, "It names the source {}, and its sender {} does not speak for that."
+)
+_RERUN = _Rule(FindingKind.DISAGREEING_RERUN, graph.RUN, "The rerun {} passed with {} ns, and the run gives {}.")
 _CONTEST = _Rule(FindingKind.CONTESTED_LEADER, graph.RUN, "It has rank 1, and {} contested it.")  # it has no rows
-_RULES = [_MISMATCH, *_MISSING.values(), _SHARED, _LEAD, _STATISTICS, _REPEAT, _CONTEST]
+_RULES = [_MISMATCH, *_MISSING.values(), _SHARED, _LEAD, _STATISTICS, _REPEAT, _UNCONFIRMED, _RERUN, _CONTEST]
 
 
 def _place(rule: _Rule, arose: int, at: int) -> str:
@@ -89,6 +95,7 @@ async def _update(change: Change) -> None:
     _find_shared_code(change)
     await _find_repeats(change)
     ending = _missing_manifests(change) | await _implausible_leads(change)
+    ending |= await _unconfirmed_sources(change) | await _disagreeing_reruns(change)
     histories = {place: history for place, (_, history) in ending.items()}
     await write_versions(change, FINDING, histories, {place: _found_in(node) for place, (node, _) in ending.items()})
 
@@ -129,6 +136,30 @@ def _missing_manifests(change: Change) -> dict[str, tuple[Node, History]]:
             if (at := node["at"]) != node["heldAt"]:
                 ended = {} if node["heldAt"] is None else {node["heldAt"]: None}
                 found[_place(rule, at, at)] = node, {at: _row(rule, node.key, node.key), **ended}
+    return found
+
+
+async def _unconfirmed_sources(change: Change) -> dict[str, tuple[Node, History]]:
+    found: dict[str, tuple[Node, History]] = {}
+    for run in await changed_runs(change):
+        if claimed := (node := run.node)["claimedSource"]:
+            ended = {node["sourceAt"]: None} if node["source"] else {}
+            if max([run.at, *ended]) >= change.start:
+                row = _row(_UNCONFIRMED, node.key, claimed, f"Actor:{node['sender']}")
+                found[_place(_UNCONFIRMED, run.at, run.at)] = node, {run.at: row, **ended}
+    return found
+
+
+async def _disagreeing_reruns(change: Change) -> dict[str, tuple[Node, History]]:
+    found: dict[str, tuple[Node, History]] = {}
+    reruns = [each for each in change.nodes.changed(graph.ATTESTATION) if each["outcome"] == "PASSED"]
+    await change.nodes.find(graph.RUN, [each["run"] for each in reruns])
+    for rerun in reruns:
+        run, claim = change.nodes.held(graph.RUN, rerun["run"]), claim_of(rerun.properties)
+        if rerun_disagrees(rerun["observedNs"], run["value"], run["unit"]):
+            row = _row(_RERUN, run.key, rerun.key, f"{rerun['observedNs']:,}", f"{run['value']:,.15g} {run['unit']}")
+            history = {moment: row if claim.counts(moment + 1) else None for moment in claim.moments()}
+            found[_place(_RERUN, claim.at, run["at"])] = run, history
     return found
 
 

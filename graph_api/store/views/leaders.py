@@ -60,35 +60,33 @@ class _Race:
 
     def __init__(self, ranking: RankingChange) -> None:
         self.ordered = sorted(ranking.before.members_of(ranking.touched))
-        self.ranked, self.native = ranking.before.ranked_runs, ranking.before.source_native_runs
+        self.mix = ranking.before.mix
         self.leader: Member | None = None
         self.rivalled = False
 
     def lead_after(self, steps: Sequence[Step]) -> Lead | None:
         gone, come = [step.before for step in steps if step.before], [step.after for step in steps if step.after]
-        ordered, was_native = self.ordered, self.native > 0
+        ordered, was_native = self.ordered, self.mix.source_native
         for member in gone:
             del ordered[bisect_left(ordered, member)]
         for member in come:
             insort(ordered, member)
-        self.ranked += len(come) - len(gone)
-        self.native += sum([member.source_native for member in come]) - sum([member.source_native for member in gone])
+        self.mix = mix = self.mix.after(come, gone)
         # While runs only arrive and the rule for ties stays, the earlier ones need no second look.
-        former, self.leader = None if gone or was_native != (self.native > 0) else self.leader, None
+        former, self.leader = None if gone or was_native != mix.source_native else self.leader, None
         if not ordered:
             return None
-        if self.native:
+        if mix.source_native:
             self.leader = leader_of(sorted([former, *come]) if former else ordered, source_native=True)
-            self.rivalled = self.native < self.ranked  # without its source-native runs the group turns strict
+            self.rivalled = mix.strict > 0  # without its source-native runs the group turns strict
         else:
             self.leader = leader_of(ordered, source_native=False)
             stays = self.leader == former
             self.rivalled = (stays and self.rivalled) or is_rivalled(self.leader, come if stays else ordered)
         best = ordered[0].score
         second = bisect_right(ordered, (best, inf))
-        return Lead(
-            self.leader.run, self.rivalled, second < len(ordered) and is_implausible(best, ordered[second].score)
-        )
+        rivalled = self.rivalled or (mix.guests > 0 and not mix.source_native)
+        return Lead(self.leader.run, rivalled, second < len(ordered) and is_implausible(best, ordered[second].score))
 
 
 async def _update(change: Change) -> None:
@@ -124,7 +122,7 @@ def _category(run: LinkedRun, position: int, lead: Lead) -> Properties:
         "gaps": gaps_left(run.node["shows"], *shown),
         "protocol": run.protocol.key,
         "environment": run.environment.key,
-        "source": run.node["source"],
+        "source": run.source(position),
         "snapshots": sorted({snapshot["at"] for at, snapshot in run.origins if at <= position}),
         "rivalled": lead.rivalled,
     }

@@ -24,7 +24,12 @@ from graph_api.store.views.view import DerivedView
 from graph_api.store.write.change import Change
 from graph_api.store.write.runs import changed_runs
 
-_BY_DIGEST = (*graph.CORRECTABLE.values(), graph.WORKLOAD, graph.OPERATION, graph.GROUP)
+_BY_DIGEST = (
+    *(kind for kind in graph.CORRECTABLE.values() if kind is not graph.ACTOR),
+    graph.WORKLOAD,
+    graph.OPERATION,
+    graph.GROUP,
+)
 _NAMED = (graph.OPERATION, graph.PROJECT, graph.GPU, graph.RUN, graph.IMPLEMENTATION)
 _HOLDS_WORDS = (
     "all(word IN $words WHERE node.names CONTAINS word) AND ($words = [] OR NOT node.names STARTS WITH $phrase)"

@@ -12,6 +12,8 @@ from graph_api.store.write.nodes import Node, Nodes
 async def apply_correction(change: Change, entry: Entry[CorrectionFact]) -> Written:
     fact, nodes = entry.fact, change.nodes
     target = await nodes.required(graph.CORRECTABLE[fact.target_label], fact.target, "target")
+    if target.kind is graph.ACTOR and target["nameHash"] is None:
+        raise ExpectedError("NOT_A_PERSON", "This actor is no person, so it has sent nothing.", ["target"])
     if fact.author:
         await nodes.required(graph.ACTOR, fact.author, "author")
     if twin := _twin(fact, await _corrections_of(nodes, target)):

@@ -7,16 +7,17 @@ from typing import Any
 import orjson
 
 from graph_api.ledger.facts import SnapshotFact, SourceFact
+from graph_api.policy.senders import OPEN_SOURCES
 from graph_api.store.model import graph
 from graph_api.store.model.descriptions import described
 from graph_api.store.model.graph import Kind
-from graph_api.store.model.projection import Projection
+from graph_api.store.model.projection import Projection, edge
 from graph_api.store.model.records import ProjectedManifest, project_gpu, project_group
 from graph_api.store.model.senders import as_sent
 from graph_api.store.model.snapshots import later_key, project_snapshot
 from graph_api.store.write.change import Change, Entry, Written
 from graph_api.store.write.nodes import Node
-from graph_api.store.write.snapshots import look_up_copies, snapshot_read
+from graph_api.store.write.snapshots import implied_sender, look_up_copies, snapshot_read
 
 # What is derived for a run follows from these, whenever they arrive.
 _COMPLETE_RUNS = (graph.IMPLEMENTATION, graph.WORKLOAD, graph.OPERATION, graph.ENVIRONMENT)
@@ -40,8 +41,8 @@ async def look_up(change: Change, entries: Sequence[Entry[Any]]) -> None:
             if source := fact.origin.get("source"):
                 keys[graph.SOURCE].add(source)
         keys[projection.kind].add(projection.key)
-        for edge in projection.edges:
-            keys[edge.end].add(edge.key)
+        for each in projection.edges:
+            keys[each.end].add(each.key)
     for kind, wanted in keys.items():
         await nodes.find(kind, wanted)
     await look_up_copies(change, files)
@@ -53,6 +54,9 @@ async def look_up(change: Change, entries: Sequence[Entry[Any]]) -> None:
 
 async def apply_source(change: Change, entry: Entry[SourceFact]) -> Written:
     nodes, slug = change.nodes, entry.fact.slug
+    if entry.fact != SourceFact(slug, OPEN_SOURCES.get(slug, "")) and await implied_sender(change, entry.time):
+        change.append(entry)  # release 0.1 logged what any sender said of a source
+        return Written(slug, True)
     node = nodes.get(graph.SOURCE, slug)
     if descriptions := described(node["descriptions"] if node else [], entry.body, change.size):
         nodes.set(nodes.name(graph.SOURCE, slug, change.append(entry)), {"descriptions": descriptions})
@@ -70,7 +74,7 @@ async def apply_manifest(change: Change, entry: Entry[ProjectedManifest]) -> Wri
     held = node is not None and _is_held(node)
     if node and not held and kind in _COMPLETE_RUNS:
         await change.reach(node)
-    at = change.append(entry)
+    at = change.append(entry if fact is entry.fact else entry._replace(fact=fact))
     if node is None or not held:
         if kind is graph.RUN and nodes.get(graph.GROUP, properties["group"]) is None:
             nodes.place(project_group(projection), at)
@@ -79,6 +83,9 @@ async def apply_manifest(change: Change, entry: Entry[ProjectedManifest]) -> Wri
         node = nodes.place(projection, at)
         if kind is not graph.RUN:
             nodes.set(node, {"heldAt": at})
+    elif node["source"] is None and (source := properties.get("source")):
+        nodes.set(node, {"source": source, "sourceAt": at})
+        nodes.link(node, edge(graph.RUN_SOURCE, source), at)
     if source := fact.origin.get("source"):
         nodes.name(graph.SOURCE, source, at)
     nodes.link(node, fact.origin_edge(snapshot.key, at, restated=held), at)

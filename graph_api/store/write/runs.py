@@ -27,6 +27,12 @@ class LinkedRun:
         self.origins: list[tuple[int, Node]] = [  # each one's position and snapshot
             (said["at"], nodes.held(end, key)) for _, end, key, said in edges if said and end is graph.SNAPSHOT
         ]
+        self.senders = {key: nodes.held(graph.ACTOR, key) for _, read in self.origins if (key := read["sender"])}
+
+    def source(self, position: int) -> str | None:
+        """Just after the entry at `position`."""
+        properties = self.node.properties
+        return properties.get("source") if properties.get("sourceAt", 0) <= position else None
 
     def complete_at(self, *parts: Node | None) -> int:
         """From which position both the run and these manifests are held."""
@@ -70,4 +76,7 @@ async def linked(nodes: Nodes, runs: Sequence[Node]) -> list[LinkedRun]:
         await nodes.find(kind, keys[kind])
     operations = [nodes.held(graph.WORKLOAD, key)["operation"] for key in keys[graph.WORKLOAD]]
     await nodes.find(graph.OPERATION, filter(None, operations))
+    await nodes.find(
+        graph.ACTOR, filter(None, [nodes.held(graph.SNAPSHOT, key)["sender"] for key in keys[graph.SNAPSHOT]])
+    )
     return [LinkedRun(nodes, run) for run in runs]

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from graph_api.ledger.facts import SnapshotFact
 from graph_api.store.model import graph
 from graph_api.store.model.projection import Projection
-from graph_api.store.model.snapshots import is_public, later_key, project_snapshot, sender_of
+from graph_api.store.model.snapshots import is_public, later_key, project_snapshot
 from graph_api.store.write.change import Change, Entry, Written
 from graph_api.store.write.nodes import Node
 
@@ -32,12 +32,12 @@ async def snapshot_read(change: Change, digest: str, sender: str | None) -> Node
 
 
 async def apply_snapshot(change: Change, entry: Entry[SnapshotFact]) -> Written:
-    fact, nodes, sender = entry.fact, change.nodes, sender_of(entry.fact)
+    fact, nodes, sender = entry.fact, change.nodes, entry.fact.brought_by
     copies = _copies(change)[fact.digest]
     own = [each for each in copies if each["sender"] == sender]
     # With a token that speaks for more, a sender says something new.
     node = own[-1] if any(set(fact.sources) <= set(each["sources"] or ()) for each in own) else None
-    if node and (node["publicAt"] is not None or not is_public(fact)):
+    if node and (node["publicAt"] is not None or node["erasedAt"] is not None or not is_public(fact)):
         return Written(node.key, False)
     if sender:
         await nodes.required(graph.ACTOR, sender, "sender")
@@ -48,3 +48,11 @@ async def apply_snapshot(change: Change, entry: Entry[SnapshotFact]) -> Written:
     if is_public(fact):
         nodes.set(node, {"publicAt": at})
     return Written(node.key, True)
+
+
+async def implied_sender(change: Change, time: str | None) -> str | None:
+    """Who sent a fact that release 0.1 logged at this time: it came in one write with the last snapshot."""
+    last = await change.nodes.where(
+        graph.SNAPSHOT, "seq", [change.nodes.counts.get(graph.SNAPSHOT.label, 0)] if time else []
+    )
+    return last[0]["sender"] if last and last[0]["senderImplied"] and last[0]["importedAt"] == time else None

@@ -1,0 +1,2 @@
+MATCH (node)<-[:SENT_BY]-()<-[:READ_FROM]-(run:Run)
+WHERE {{only}}

@@ -46,7 +46,7 @@ class Mix(NamedTuple):
     def source_native(self) -> bool:
         return self.native > 0 or (self.guests > 0 and not self.strict)
 
-    def after(self, added: Iterable[Member], removed: Iterable[Member] = ()) -> "Mix":
+    def after(self, added: Iterable[Member], removed: Iterable[Member] = ()) -> Mix:
         counts = list(self)
         for step, members in ((1, added), (-1, removed)):
             for member in members:

@@ -27,7 +27,7 @@ async def test_each_caller_gets_its_own_results_from_one_transaction(api):
 
 async def test_a_write_that_breaks_fails_alone(api):
     snapshot, fact = map(entry_of, make.facts(make.run(1)))
-    unstorable = snapshot._replace(fact=replace(snapshot.fact, digest="other", name={"a": 1}))
+    unstorable = snapshot._replace(fact=replace(snapshot.fact, digest="other", importer_version={"a": 1}))
     broken, kept = await asyncio.gather(
         api.store.writes.write([unstorable]), api.store.writes.write([snapshot, fact]), return_exceptions=True
     )

@@ -8,7 +8,7 @@ import pytest
 
 from graph_api.ledger.leaves import read_leaf
 from graph_api.services.auditing.audit import audit
-from graph_api.store.private import dump_private, restore_private
+from graph_api.store.private import dump_private, dump_rest, restore_private
 from graph_api.store.store import Store, open_store
 from graph_api.store.write.change import entry_of
 from graph_api.store.write.writer import write
@@ -226,7 +226,7 @@ async def test_every_position_agrees_with_the_model_and_the_log_replays(api, scr
 
     database = api.store.database
     leaves, graph = await leaves_of(database), await graph_of(database)
-    private = [row async for row in dump_private(database)]
+    private = [row for rows in (dump_private(database), dump_rest(database, story.size)) async for row in rows]
     await wipe(*scratch_server)
     async with open_store(*scratch_server) as copy:
         await write(copy.database, [entry_of(*read_leaf(leaf)) for leaf in leaves])

@@ -49,15 +49,15 @@ class Settings(BaseSettings):
     writes_per_minute: int = Field(default=6000, ge=0)
 
 
-def read_settings() -> Settings:
-    """For a command that opens the store itself."""
+def read_settings(*, for_store: bool = True) -> Settings:
+    """`for_store` is for a command that opens the store itself."""
     try:
         settings = Settings()
     except ValidationError as error:
         problem = error.errors()[0]
         name = f"GRAPH_API_{str(problem['loc'][0]).upper()}"
         raise ExpectedError("SETTING_INVALID", f"{name}: {problem['msg']}.") from None
-    if settings.url:
+    if settings.url and for_store:
         message = "GRAPH_API_URL names a server, and this command works only on the store itself. Unset it to go on."
         raise ExpectedError("SETTING_INVALID", message)
     return settings

@@ -6,4 +6,5 @@ REMOVE logEnd.locked
 SET logEnd.rebuildSeen = CASE WHEN logEnd.rebuilder IS NOT NULL THEN timestamp() END
 WITH logEnd, datetime.realtime() AS now
 RETURN logEnd.size, logEnd.frontier, coalesce(logEnd.counts, '{}'), logEnd.epoch,
-  now.epochSeconds * 1000000 + now.microsecond, logEnd.backlog, logEnd.rebuilder
+  now.epochSeconds * 1000000 + now.microsecond, COLLECT { MATCH (head:Head {id: 0}) RETURN head.mirrorOf }[0],
+  logEnd.backlog, logEnd.rebuilder

@@ -32,7 +32,7 @@ class Target:
         async def locally(store: Store) -> Result:
             from graph_api.cli.local_api import LocalApi
 
-            return await work(LocalApi.of_operator(store) if as_operator else await LocalApi.of(store, self.token))
+            return await work(await (LocalApi.of_operator(store) if as_operator else LocalApi.of(store, self.token)))
 
         return self.on_server(work) if self.url else with_store(locally)
 
@@ -48,17 +48,18 @@ class Target:
         return asyncio.run(run())
 
 
-def target_options(*, token_required: bool = False) -> Callable[[Command], Command]:
+def target_options(*, token_required: bool = False, url_argument: bool = False) -> Callable[[Command], Command]:
     """Adds `--url`, `--token` and `--allow-http`, which reach the command as its `target`."""
+    url_option = _option("--url", envvar="GRAPH_API_URL", help="A server's address. Without it, the local store.")
 
     def decorate(command: Command) -> Command:
-        @_option("--url", envvar="GRAPH_API_URL", help="A server's address. Without it, the local store.")
+        @(click.argument("url") if url_argument else url_option)
         @_option("--token", envvar="GRAPH_API_TOKEN", help="Your API token.", required=token_required)
         @_option("--allow-http", envvar="GRAPH_API_ALLOW_HTTP", help="Let the token travel unencrypted.", is_flag=True)
         @functools.wraps(command)
         def with_target(url: str | None, token: str | None, allow_http: bool, **others: Any) -> Any:
             if url == "":  # usually a variable that was never set, and the local store is not what was meant
-                raise click.UsageError("Expected an address after --url, found an empty argument.")
+                raise click.UsageError("Expected a server's address, found an empty argument.")
             token = (token or "").strip()
             if not (token.isascii() and token.isprintable()) or (token_required and not token):
                 raise ExpectedError("UNAUTHENTICATED", "Expected a token as `graph-api token create` prints it.")

@@ -11,6 +11,7 @@ from graph_api.policy.roles import Caller, Role
 from graph_api.schema.engine import Engine, Request
 from graph_api.services.downloads import readable_snapshot, snapshot_bytes
 from graph_api.services.tokens import caller_of
+from graph_api.store.read.log import identity_of_log
 from graph_api.store.store import Store
 
 
@@ -24,9 +25,13 @@ class LocalApi(Api):
         return cls(store, await caller_of(store, token) if token else None)
 
     @classmethod
-    def of_operator(cls, store: Store) -> Self:
-        """Whoever can open the database reads everything, and takes no memory from other readers."""
-        api = cls(store, Caller("operator", Role.MAINTAINER))
+    async def of_operator(cls, store: Store) -> Self:
+        """Whoever can open the database reads everything, and takes no memory from other readers.
+
+        A mirror holds only what anyone may read.
+        """
+        mirror_of = (await identity_of_log(store.database)).mirror_of
+        api = cls(store, None if mirror_of else Caller("operator", Role.MAINTAINER))
         api._engine.settings = store.settings.model_copy(update={"max_answer_mb": MAX_BUNDLE_BYTES // 2**20})
         return api
 

@@ -12,7 +12,7 @@ from graph_api.times import time_of
 
 if TYPE_CHECKING:
     from graph_api.ledger.bundle import Verified
-    from graph_api.ledger.cosignatures import WitnessKey
+    from graph_api.ledger.cosignatures import Cosignature, WitnessKey
     from graph_api.ledger.facts import Fact
 
 
@@ -55,6 +55,10 @@ def text_or_file(given: str) -> str:
         raise click.FileError(given, error.strerror) from None
 
 
+def cosigned_line(cosignature: Cosignature) -> str:
+    return f"Cosigned by {cosignature.witness} at {time_of(cosignature.time * 10**6)[:19]}Z."
+
+
 def _lines(verified: Verified) -> Iterator[str]:
     from graph_api.cli.proved import summary_of
 
@@ -64,8 +68,7 @@ def _lines(verified: Verified) -> Iterator[str]:
     yield f"These {len(verified.records):,} entries are among the {checkpoint.size:,} of log {checkpoint.origin}:"
     for at, fact, time in verified.records:
         yield f"{at:>10}  {time[:19]}Z  {_described(fact)}"
-    for each in verified.cosignatures:
-        yield f"Cosigned by {each.witness} at {time_of(each.time * 10**6)[:19]}Z."
+    yield from map(cosigned_line, verified.cosignatures)
     for digest in verified.absent:
         yield f"Not in the bundle: {digest}. The log did not hold it, or it was left out."
     yield "This does not prove that the measurement is true, or that nothing was left out, such as a later dispute."

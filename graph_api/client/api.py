@@ -8,6 +8,10 @@ from urllib.parse import quote
 from graph_api.errors import ExpectedError
 from graph_api.policy.refs import read_ref
 
+# Errors that pass, and so say nothing of what a server holds.
+BUSY = frozenset({"RATE_LIMITED", "OVERLOADED", "DATABASE_UNAVAILABLE"})
+NO_VERDICT = BUSY | {"SERVER_UNREACHABLE", "DEADLINE_EXCEEDED"}
+
 
 class Api(ABC):
     @abstractmethod

@@ -1,5 +1,6 @@
 """A server over HTTP. A token goes only to the address that was named: no redirect is followed."""
 
+import asyncio
 from collections.abc import AsyncGenerator, AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from ipaddress import ip_address
@@ -16,11 +17,15 @@ MOST_ANSWER_BYTES = 2**29
 _MOST_REFUSAL_BYTES = 2**22
 _SILENCE = httpx.Timeout(120, connect=10)
 _OF_THE_OPERATION = (400, 500, 504)  # a store in this process would answer the same
+PATIENT_RETRIES = 5
+_BUSY = (429, 503)
+_MOST_WAIT_SECONDS = 60
 
 
 class Server(Api):
     def __init__(self, url: str, http: httpx.AsyncClient) -> None:
         self.url = url
+        self.retries = 0  # of a request that the server is too busy for; a job of many requests sets it
         self._http = http
 
     async def answer(
@@ -60,8 +65,13 @@ class Server(Api):
     @asynccontextmanager
     async def _response(self, method: str, path: str, **request: Any) -> AsyncIterator[httpx.Response]:
         try:
-            async with self._http.stream(method, f"{self.url}/{path.lstrip('/')}", **request) as response:
-                yield response
+            for left in range(self.retries, -1, -1):
+                async with self._http.stream(method, f"{self.url}/{path.lstrip('/')}", **request) as response:
+                    if not (left and response.status_code in _BUSY):
+                        yield response
+                        return
+                wait = response.headers.get("retry-after", "")[:4]
+                await asyncio.sleep(min(int(wait), _MOST_WAIT_SECONDS) if wait.isdecimal() else 1)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             cause = str(error) or type(error).__name__
             what = "Cannot reach" if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout) else "Lost"

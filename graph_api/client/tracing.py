@@ -4,7 +4,7 @@ from operator import attrgetter, itemgetter
 from pathlib import Path
 from typing import Any
 
-from graph_api.client.api import Api, check_named, data_of
+from graph_api.client.api import NO_VERDICT, Api, check_named, data_of
 from graph_api.client.snapshots import download
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
@@ -36,7 +36,6 @@ _TRACE = """query($ref: String!, $after: String) { run(ref: $ref) {
 } }"""
 _PARTS = ("implementation", "workload", "protocol", "environment")
 _RESULT = ("metric", "statistic", "value", "unit")
-_NO_VERDICT = {"SERVER_UNREACHABLE", "RATE_LIMITED", "OVERLOADED", "DATABASE_UNAVAILABLE", "DEADLINE_EXCEEDED"}
 
 
 async def trace_of(api: Api, text: str, limit: int) -> dict[str, Any]:
@@ -83,7 +82,7 @@ class Evidence:
             fact = await self.shown_fact(run, origin)
             check_again(run["digest"], fact.origin, await self.files(fact.origin.snapshot, *companions_of(fact.origin)))
         except ExpectedError as error:
-            if error.code in _NO_VERDICT:
+            if error.code in NO_VERDICT:
                 raise
             return f"{error.message} [{error.code}]"
         return None

@@ -3,7 +3,7 @@
 Fields are named in camel case. One that is null, false or an empty list is left out.
 """
 
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
 from dataclasses import fields
 from functools import cache
 from typing import Any, NamedTuple
@@ -17,6 +17,9 @@ from graph_api.manifests.canonical import canonical
 from graph_api.manifests.manifest import trusted_manifest
 
 FACT_TYPES: dict[str, type[Any]] = {kind.KIND: kind for kind in vars(facts).values() if hasattr(kind, "KIND")}
+
+_LEAVES_AT_ONCE = 2048
+_BYTES_AT_ONCE = 16 * 2**20
 
 
 class Leaf(NamedTuple):
@@ -41,6 +44,23 @@ def leaf_of(kind: str, body: bytes, time: str) -> bytes:
 def read_leaf(leaf: bytes) -> Leaf:
     entry = orjson.loads(leaf)
     return Leaf(_instance(FACT_TYPES[entry["kind"]], entry["fact"]), entry["time"])
+
+
+def kind_of(leaf: bytes) -> str:
+    """Without reading the fact."""
+    return leaf[leaf.rfind(b',"kind":"') + 9 :].partition(b'"')[0].decode(errors="replace")
+
+
+async def in_batches(tiles: AsyncIterator[list[bytes]]) -> AsyncIterator[list[bytes]]:
+    """The same leaves, in lists that each suit one write."""
+    leaves: list[bytes] = []
+    async for tile in tiles:
+        leaves += tile
+        if len(leaves) >= _LEAVES_AT_ONCE or sum(map(len, leaves)) >= _BYTES_AT_ONCE:
+            yield leaves
+            leaves = []
+    if leaves:
+        yield leaves
 
 
 @cache

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Any
 
-REPORTED, REPRODUCIBLE, VERIFIED, REPLICATED = range(4)
+EVIDENCE_LEVELS = ("REPORTED", "REPRODUCIBLE", "VERIFIED", "REPLICATED")
+REPORTED, REPRODUCIBLE, VERIFIED, REPLICATED = range(len(EVIDENCE_LEVELS))
 STALE_AFTER = timedelta(days=180)
 RERUN_TOLERANCE = 1.25  # the longer of a run's time and its rerun's, over the shorter
 

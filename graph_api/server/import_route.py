@@ -24,6 +24,7 @@ from graph_api.server.logs import REQUEST_ID
 from graph_api.server.responses import NO_SNIFF, NO_STORE
 from graph_api.server.routing import client_of, service_of
 from graph_api.store.db.address import BoltAddress
+from graph_api.store.read.log import refuse_on_mirror
 
 _MOST_HELD = 8  # uploads in one worker, arriving, waiting or being read
 _MOST_READ = 2
@@ -43,6 +44,7 @@ class Imports:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
         service, client = service_of(request), await client_of(request)
+        await refuse_on_mirror(service.store.database)
         settings, caller = service.settings, require(client.caller, Role.PUBLISHER, "An import")
         most_bytes = settings.max_import_mb * 2**20
         if request.method != "POST":

@@ -17,13 +17,13 @@ MOST_LAG_SECONDS = 10
 
 async def cosigned_checkpoint(store: Store, size: int | None = None) -> str:
     """Of the head, or of an earlier `size`. It waits for no witness, so it may have no cosignature."""
-    note, kept = await checkpoint(store, size), await _kept(store)
+    note, kept = await checkpoint(store, size), await kept_cosigned(store)
     return kept if kept.startswith(note) else note
 
 
 async def cosigned_size(store: Store, least: int, most: int) -> int:
     """The size of the last cosigned checkpoint if it lies between these, or else `most`."""
-    found = re.match(r".*\n([0-9]{1,19})\n", await _kept(store))
+    found = re.match(r".*\n([0-9]{1,19})\n", await kept_cosigned(store))
     return int(found[1]) if found and least <= int(found[1]) <= most else most
 
 
@@ -46,7 +46,7 @@ async def keep_cosigned(store: Store, note: str) -> None:
     await asyncio.to_thread(write, await _file(store))
 
 
-async def _kept(store: Store) -> str:
+async def kept_cosigned(store: Store) -> str:
     path = await _file(store)
     return path.read_text(encoding="utf-8", errors="replace") if path.exists() else ""
 

@@ -9,6 +9,7 @@ from graph_api.policy.access import ACCESS_PROPERTIES, may_read
 from graph_api.policy.roles import Caller
 from graph_api.store.db.files import damaged_file, file_bytes
 from graph_api.store.model import graph
+from graph_api.store.read.log import identity_of_log
 from graph_api.store.read.refs import copies_of
 from graph_api.store.read.shapes import Record, Shape
 from graph_api.store.store import Store
@@ -25,6 +26,8 @@ async def readable_snapshot(store: Store, caller: Caller | None, digest: str) ->
         raise ExpectedError("NOT_FOUND", f"The bytes of the snapshot {digest} are gone: they were erased.")
     if snapshot is None:
         message = f"The bytes of the snapshot {digest} are private. Its sender and the maintainers may read them."
+        if origin := (await identity_of_log(store.database)).mirror_of:
+            raise ExpectedError("FORBIDDEN", f"{message} This mirror does not hold them; its origin is {origin}")
         raise ExpectedError("FORBIDDEN" if caller else "UNAUTHENTICATED", message)
     return snapshot
 

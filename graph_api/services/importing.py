@@ -14,6 +14,7 @@ from graph_api.store.db.files import Piece, destroy_if_erased, keep_pieces, piec
 from graph_api.store.model import graph
 from graph_api.store.model.records import ProjectedManifest
 from graph_api.store.model.snapshots import is_public
+from graph_api.store.read.log import refuse_on_mirror
 from graph_api.store.read.shapes import Shape
 from graph_api.store.store import Store
 from graph_api.store.write.change import Entry, Result, Written, entry_of
@@ -43,6 +44,7 @@ async def import_outcomes(
     progress: Callable[[Report], None] = lambda report: None,
 ) -> Report:
     """Each batch is one write, so an import that is cut short is finished by running it again."""
+    await refuse_on_mirror(store.database)
     report = Report()
     names: dict[str, str] = {}
     rehearsed: set[int] | None = set() if dry_run else None

@@ -15,10 +15,11 @@ from filelock import FileLock
 from graph_api.atomic import replacing
 from graph_api.errors import ExpectedError
 from graph_api.ledger import merkle
-from graph_api.ledger.checkpoint import Checkpoint, SignerKey
+from graph_api.ledger.checkpoint import Checkpoint, SignerKey, VerifierKey
+from graph_api.services.mirroring.checkpoints import SeenCheckpoints
 from graph_api.store.db.database import Database
 from graph_api.store.db.statements import statement
-from graph_api.store.read.log import LogIdentity, identity_of_log, subtree_hashes
+from graph_api.store.read.log import LogIdentity, identity_of_log, refuse_on_mirror, subtree_hashes
 
 if TYPE_CHECKING:
     from graph_api.store.store import Store
@@ -50,6 +51,9 @@ class KeyFolder:
 
     def last_checkpoint(self, signer: SignerKey) -> Checkpoint | None:
         return checkpoint_in(self.key_file.parent, signer)
+
+    def seen(self, key: VerifierKey) -> SeenCheckpoints:
+        return SeenCheckpoints(self.key_file.parent, key)
 
     def held_or_new(self) -> SignerKey:
         with self._locked():
@@ -113,7 +117,7 @@ async def log_origin(store: Store) -> str:
 async def verifier_key(store: Store) -> str:
     """Any machine can tell it, but one that holds the key does not take Neo4j's word for it."""
     log = await identity_of_log(store.database)
-    if log.verifier_key and not KeyFolder(store.settings.data_dir, log.origin).key_file.exists():
+    if log.verifier_key and (log.mirror_of or not KeyFolder(store.settings.data_dir, log.origin).key_file.exists()):
         return log.verifier_key
     return (await _signer(store, log)).verifier.text
 
@@ -122,6 +126,8 @@ async def checkpoint(store: Store, size: int | None = None) -> str:
     """A signed checkpoint of the head, or of an earlier `size`."""
     while True:
         log = await identity_of_log(store.database)
+        if log.mirror_of:
+            return await _origins_checkpoint(store, log, log.size if size is None else size)
         folder, signer = KeyFolder(store.settings.data_dir, log.origin), await _signer(store, log)
         last = folder.last_checkpoint(signer)
         if last and last.size > log.size:
@@ -135,8 +141,17 @@ async def checkpoint(store: Store, size: int | None = None) -> str:
             return note
 
 
+async def _origins_checkpoint(store: Store, log: LogIdentity, size: int) -> str:
+    seen = KeyFolder(store.settings.data_dir, log.origin).seen(VerifierKey.parse(log.verifier_key or ""))
+    if note := await asyncio.to_thread(seen.at, size):
+        return note
+    message = f"A mirror signs nothing, and this one saw no checkpoint of size {size}. Ask its origin: {log.mirror_of}"
+    raise ExpectedError("READ_ONLY_MIRROR", message)
+
+
 async def adopt_key(store: Store, signer: SignerKey) -> None:
     """Makes this the key that signs the log from now on."""
+    await refuse_on_mirror(store.database)
     origin = await log_origin(store)
     check_origin(signer, origin)
     # In this order, a key that a kill leaves in the folder is known to be that of this store.

@@ -17,6 +17,7 @@ from graph_api.policy.roles import Caller, Role, acts_as
 from graph_api.services.contributing.inputs import sealed
 from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
+from graph_api.store.read.log import refuse_on_mirror
 from graph_api.store.read.shapes import Shape
 from graph_api.store.store import Store
 from graph_api.store.write.change import private_entry
@@ -60,6 +61,7 @@ async def create_token(store: Store, name: str, role: Role, sources: Sequence[st
         if not re.fullmatch(SLUG_PATTERN, slug):
             message = f"--source: expected a source's slug, such as sol-execbench, found {slug[:MOST_NAME]!r}."
             raise ExpectedError("OPTION_INVALID", message)
+    await refuse_on_mirror(store.database)
     token = "kpg_" + secrets.token_urlsafe(32)
     row = {
         "hash": _hash(token),
@@ -76,6 +78,7 @@ async def caller_of(store: Store, token: str) -> Caller:
     """By a read that starts after this call, so that a revocation holds at once in every process."""
     _, row = await store.reader.ask(statement("private/token"), (), {"hash": _hash(token.strip())})
     if not row:
+        await refuse_on_mirror(store.database)
         raise ExpectedError("UNAUTHENTICATED", "This token is unknown or revoked. `graph-api token create` makes one.")
     _, actor, role, sources = row
     return Caller(actor, Role(role), tuple(sources or ()))

@@ -84,7 +84,8 @@ def test_a_server_cannot_answer_a_digest_with_another_run():
     [
         "serve --port 0",
         "token list",
-        "audit",
+        "rebuild",
+        "mirror https://graph.invalid --log-key unread",
         "backup {folder}/copy",
         "restore {backup}",
         "restore --new-log-key",

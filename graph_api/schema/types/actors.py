@@ -32,6 +32,7 @@ else:
 @strawberry.type(description="A person, across all of their tokens and keys; or a stand-in for a file's publisher.")
 class Actor(Node):
     name: str | None = stored("name", "Their display name. Null once hidden or erased.")
+    salt: str | None = stored("salt", "The salt of the log's hash of `name`. Null whenever that name is.")
     signer: str = stored("id", "The opaque id that the log and signed statements know them by.")
     keys: SigningKeyConnection = linked_back(graph.KEY_OWNER, "Every key that they registered.")
     file: Snapshot | None = link(graph.ACTOR_FILE, "The file whose corrections it stands for; null for a person.")

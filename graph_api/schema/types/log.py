@@ -71,6 +71,10 @@ def _of_log(read: Callable[[Context, Arguments], Awaitable[Any]], description: s
     return batch(resolve, description, arguments=arguments, cost=50)
 
 
+async def _mirror_of(context: Context, given: Arguments) -> str | None:
+    return (await log.identity_of_log(context.store.database)).mirror_of
+
+
 async def _root_hash(context: Context, given: Arguments) -> str:
     return b64encode(await log.root_hash(context.store.database, context.view.size)).decode()
 
@@ -123,6 +127,9 @@ class Log:
     origin: str = _of_log(
         lambda context, given: log_key.log_origin(context.store),
         "Its name, which never changes. Signed attestations give it as their audience.",
+    )
+    mirror_of: str | None = _of_log(
+        _mirror_of, "If this server is a read-only mirror, its origin's address. It then holds nothing private."
     )
     root_hash: str = _of_log(_root_hash, "The RFC 6962 hash of all its entries.")
     checkpoint: str = _of_log(

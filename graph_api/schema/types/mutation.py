@@ -18,6 +18,7 @@ from graph_api.schema.types.payloads import Outcome
 from graph_api.services.contributing import attesting, correcting, keys, moderating, publishing
 from graph_api.store.model import graph
 from graph_api.store.model.graph import Kind
+from graph_api.store.read.log import refuse_on_mirror
 from graph_api.store.store import Done, Store
 
 Act = Callable[[Store, Caller, Arguments], Awaitable[Outcome]]
@@ -31,6 +32,8 @@ _NOT_USER_ERRORS = frozenset(
 
 def _mutation(role: Role, takes: type, act: Act, description: str) -> Any:
     async def resolve(roots: Sequence[Any], step: Step, context: Context) -> Values:
+        if context.caller is None:  # as every caller of a mirror is
+            await refuse_on_mirror(context.store.database)
         caller = require(context.caller, role, f"`{step.name}`")
         try:
             # A write outlives its request's deadline, or a retraction of very many runs could never finish.

@@ -5,9 +5,11 @@ from typing import Any
 
 import strawberry
 
+from graph_api.errors import ExpectedError
 from graph_api.schema.connections import all_of
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
+from graph_api.schema.execution.pricing import MOST_ITEMS
 from graph_api.schema.fields import argument, batch, found_by, found_by_ref, listing
 from graph_api.schema.loading import load_nodes
 from graph_api.schema.types import names
@@ -40,6 +42,14 @@ async def _node(roots: Sequence[Record], step: Step, context: Context) -> Values
     return [(await load_nodes(step, context, [ref])).get(ref) if ref[0] in step.selections else None]
 
 
+async def _nodes(roots: Sequence[Record], step: Step, context: Context) -> Values:
+    refs = list(map(node_ref, context.arguments(step)["ids"]))
+    if len(refs) > MOST_ITEMS:
+        raise ExpectedError("LIMIT_EXCEEDED", f"Expected at most {MOST_ITEMS} ids, found {len(refs):,}.", ["ids"])
+    found = await load_nodes(step, context, {ref for ref in refs if ref[0] in step.selections})
+    return [list(map(found.get, refs))]
+
+
 def _by_slug(kind: Kind, description: str) -> Any:
     return found_by(kind, argument("slug", str, "Its slug."), lambda given: by_keys(kind, [given["slug"]]), description)
 
@@ -47,6 +57,12 @@ def _by_slug(kind: Kind, description: str) -> Any:
 @strawberry.type(description="Every field of one operation reads at one log position. What is not held there is null.")
 class Query(LogQuery, FindingQuery, ImpactQuery, SearchQuery, FastestQuery, AttestationQuery):
     node: Node | None = batch(_node, "Any node, by id.", arguments=[argument("id", strawberry.ID, "Its `id`.")])
+    nodes: list[Node | None] = batch(
+        _nodes,
+        "Several nodes, in the order of their ids.",
+        arguments=[argument("ids", list[strawberry.ID], f"At most {MOST_ITEMS}.")],
+        length=MOST_ITEMS,
+    )
     run: Run | None = found_by_ref(
         graph.RUN, "One run.", "A digest, its first 8 or more hex digits, a KernelIndex run id or a permalink."
     )

@@ -16,15 +16,16 @@ import orjson
 
 from graph_api.errors import ExpectedError
 from graph_api.ledger.checkpoint import Checkpoint, VerifierKey
+from graph_api.ledger.cosignatures import Cosignature
 from graph_api.services.auditing import comparing
+from graph_api.services.auditing.beside_log import is_open
 from graph_api.services.auditing.comparing import Stored
 from graph_api.services.auditing.damage import Damage, differences
-from graph_api.services.auditing.replay import read_entries, replay
+from graph_api.services.auditing.replay import replay_all
 from graph_api.services.auditing.scratch import Scratch
 from graph_api.services.auditing.snapshots import snapshot_problem
 from graph_api.services.auditing.tree import Tree
 from graph_api.services.log_key import KeyFolder
-from graph_api.services.worker import Worker
 from graph_api.store.db.database import Database, Transaction
 from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
@@ -48,6 +49,11 @@ class Report:
     nodes: Counter[str] = field(default_factory=Counter)
     damaged: int = 0
     damage: list[Damage] = field(default_factory=list)  # the first `MOST_DAMAGE_KEPT`
+    # Only an audit from outside has the rest.
+    note: str | None = None  # the checkpoint that it was made at
+    cosignatures: Sequence[Cosignature] = ()
+    public_snapshots: int = 0
+    finished: bool = True  # not if the log itself failed, or the server stopped answering
 
     def add(self, damage: Damage) -> None:
         self.damaged += 1
@@ -69,7 +75,7 @@ async def audit(
     scratch = Scratch()
     with closing(scratch.sql):
         tree = Tree(store.database, list(checkpoints.values()), report.add)
-        await _Audit(store.database, scratch, tree, report, progress).run()
+        await _Audit(store.database, scratch, tree, report, progress, bool(log.mirror_of)).run()
     for name, checkpoint in checkpoints.items():
         report.checkpoints[name] = checkpoint.size
         if checkpoint.size > tree.size:
@@ -103,6 +109,7 @@ class _Audit:
     tree: Tree
     report: Report
     progress: Progress
+    mirror: bool  # which holds nothing private
 
     async def run(self) -> None:
         await self._replay_to(self.report.size, self.progress)
@@ -120,25 +127,21 @@ class _Audit:
         await self._while_writers_wait(self._check_ends)
 
     async def _replay_to(self, size: int, progress: Progress | None = None) -> None:
-        if size <= self.tree.size:
-            return
-        with Worker(partial(read_entries, self.report.origin)) as worker:
-            reading = None
+        async def batches() -> AsyncIterator[list[tuple[int, bytes]]]:
             async for leaves in self.tree.read_to(size):
-                read = reading and await reading
-                reading = worker.submit(leaves)
-                if read:
-                    await replay(self.scratch, read, self.report.add)
+                yield leaves
                 if progress:
                     progress("Replaying the log", self.tree.size, size)
-            if reading:
-                await replay(self.scratch, await reading, self.report.add)
+
+        if size > self.tree.size:
+            await replay_all(self.scratch, self.report.origin, batches(), self.report.add)
 
     async def _check_snapshots(self) -> None:
         """Their bytes are written before their facts and never change, so these findings need no second look."""
         for digests in self.scratch.keys(graph.SNAPSHOT):
             for done, (digest, snapshot, _) in enumerate(self.scratch.read(graph.SNAPSHOT, digests), 1):
-                if "size" in snapshot and (problem := await snapshot_problem(self.database, snapshot)):
+                held = "size" in snapshot and (not self.mirror or is_open(graph.SNAPSHOT, snapshot))
+                if held and (problem := await snapshot_problem(self.database, snapshot)):
                     self.report.add(Damage(graph.SNAPSHOT.label, digest, problem))
                 self.progress("Hashing snapshots", done, len(digests))
 
@@ -147,7 +150,7 @@ class _Audit:
         self.report.nodes.update(dict(self.scratch.sql.execute("SELECT label, count(*) FROM nodes GROUP BY label")))
         done = 0
         async for stored in self._all_expected():
-            suspect(stored.kind, [damage.key for damage in comparing.compare(self.scratch, stored)])
+            suspect(stored.kind, [damage.key for damage in comparing.compare(self.scratch, stored, self.mirror)])
             done += len(stored.keys)
             self.progress("Comparing the graph", done, self.report.nodes.total())
         for kind in NODE_KINDS:
@@ -176,7 +179,7 @@ class _Audit:
         self.scratch.sql.executemany(change, [(kind.label, key) for key in keys])
 
     async def _compare(self, kind: Kind, keys: Sequence[str]) -> list[Damage]:
-        return list(comparing.compare(self.scratch, await comparing.fetch(self.database, kind, keys)))
+        return list(comparing.compare(self.scratch, await comparing.fetch(self.database, kind, keys), self.mirror))
 
     async def _while_writers_wait(self, check: Callable[[LogEnd], Awaitable[list[Damage]]]) -> None:
         async def work(transaction: Transaction, end: LogEnd) -> list[Damage]:

@@ -45,7 +45,7 @@ async def strays(database: Database, limit: int) -> list[Damage]:
     ]
 
 
-def compare(scratch: Scratch, stored: Stored) -> Iterator[Damage]:
+def compare(scratch: Scratch, stored: Stored, mirror: bool) -> Iterator[Damage]:
     kind = stored.kind
     expected = {key: (properties, edges) for key, properties, edges in scratch.read(kind, stored.keys)}
     seen = set()
@@ -56,16 +56,20 @@ def compare(scratch: Scratch, stored: Stored) -> Iterator[Damage]:
             yield Damage(kind.label, key, "it is in the graph, and no entry of the log accounts for it")
         else:
             yield from (
-                Damage(kind.label, key, problem) for problem in _problems(kind, *expected[key], properties, edges)
+                Damage(kind.label, key, problem)
+                for problem in _problems(kind, *expected[key], properties, edges, mirror)
             )
         seen.add(key)
     for key in expected.keys() - seen:
         yield Damage(kind.label, key, "the log gives it, and it is missing from the graph")
 
 
-def _problems(kind: Kind, wanted: Properties, wanted_edges: Rows, properties: Properties, edges: Rows) -> Iterator[str]:
+def _problems(
+    kind: Kind, wanted: Properties, wanted_edges: Rows, properties: Properties, edges: Rows, mirror: bool
+) -> Iterator[str]:
     if kind.private:
-        yield from (f"its `{name}` is {fault}" for name, fault in faults_of(kind.label, properties).items())
+        faults = faults_of(kind.label, properties).items()
+        yield from (f"its `{name}` is {fault}" for name, fault in faults if not (mirror and fault == "missing"))
         properties = {name: value for name, value in properties.items() if name not in kind.private}
     if wanted != properties:
         yield from differences(wanted, properties)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from graph_api.errors import ExpectedError
 from graph_api.store.model.projection import Properties
 
 _SHOWN_CHARACTERS = 100
@@ -12,6 +13,10 @@ class Damage(NamedTuple):
     label: str  # of a node, or `Log` or `Entry`
     key: str
     problem: str
+
+
+def failure(label: str, error: ExpectedError, before: str = "") -> Damage:
+    return Damage(label, "", f"{before}{error.message.rstrip('.')} [{error.code}]")
 
 
 def differences(expected: Properties, found: Mapping[str, Any]) -> Iterator[str]:

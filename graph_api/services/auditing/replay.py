@@ -1,11 +1,13 @@
 """Applies the log's facts to the scratch graph, with the write path's own functions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from graph_api.ledger.leaves import read_leaf
 from graph_api.services.auditing.damage import Damage
 from graph_api.services.auditing.scratch import Scratch
+from graph_api.services.worker import Worker
 from graph_api.store.write.applying import applied, save, work_off
 from graph_api.store.write.change import Change, Entry, entry_of
 from graph_api.store.write.nodes import Nodes
@@ -28,6 +30,21 @@ def read_entries(origin: str, leaves: Sequence[tuple[int, bytes]]) -> Read:
         except Exception as error:
             read.damage.append(Damage("Entry", str(at), f"it is not a fact that this release can read: {error!r}"))
     return read
+
+
+async def replay_all(
+    scratch: Scratch, origin: str, batches: AsyncIterator[list[tuple[int, bytes]]], found: Callable[[Damage], None]
+) -> None:
+    """Another process reads each batch of leaves while this one applies the one before."""
+    with Worker(partial(read_entries, origin)) as worker:
+        reading = None
+        async for leaves in batches:
+            read = reading and await reading
+            reading = worker.submit(leaves)
+            if read:
+                await replay(scratch, read, found)
+        if reading:
+            await replay(scratch, await reading, found)
 
 
 async def replay(scratch: Scratch, read: Read, found: Callable[[Damage], None]) -> None:

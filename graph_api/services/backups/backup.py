@@ -17,13 +17,14 @@ from graph_api.store.db.database import Database, Transaction
 from graph_api.store.db.files import erased_at, file_bytes
 from graph_api.store.db.format import FORMAT
 from graph_api.store.private import dump_private, dump_rest
-from graph_api.store.read.log import all_leaves, identity_of_log, root_hash
+from graph_api.store.read.log import all_leaves, identity_of_log, refuse_on_mirror, root_hash
 from graph_api.store.write.lock import LogEnd, under_lock
 
 _ROWS_AT_ONCE = 1000
 
 
 async def back_up(database: Database, path: Path, progress: Progress = silent) -> Header:
+    await refuse_on_mirror(database)
     with replacing(path) as file, tempfile.TemporaryFile(dir=path.resolve().parent) as private:
         size = await _dump(database, private)
         root = b64encode(await root_hash(database, size)).decode()

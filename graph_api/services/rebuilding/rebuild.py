@@ -91,7 +91,7 @@ async def rebuild(
         progress("Making the indexes", 0, len(INDEXES))
         await ensure_indexes(database, INDEXES)
         await database.transact(_rewind)
-    await _replay(database, source, progress)
+    await replay(database, source, progress)
     while await under_lock(database, lambda transaction, end: put_back(transaction)):
         pass
     if source.finish:
@@ -112,7 +112,9 @@ async def _state(transaction: Transaction) -> State:
 async def _close(store: Store, seen: State, given: Source | LogCheck, progress: Progress) -> State:
     """Writers go on while most of the log is checked."""
     check = given if isinstance(given, LogCheck) else None
-    head = {"origin": given.origin, "restoring": b64encode(given.root).decode()} if isinstance(given, Source) else {}
+    head = {}
+    if isinstance(given, Source):
+        head = {**given.head, "origin": given.origin, "restoring": b64encode(given.root).decode()}
     if check and seen.kept is None:
         await check.read_to(seen.size, progress)
 
@@ -141,7 +143,8 @@ async def _rewind(transaction: Transaction) -> None:
     await transaction.rows(statement("rebuild/rewind"), format=FORMAT)
 
 
-async def _replay(database: Database, source: Source, progress: Progress) -> None:
+async def replay(database: Database, source: Source, progress: Progress) -> None:
+    """Adds the entries that are missing. A mirror does this while it serves."""
     size = (await _end(database)).size
     async for part in source.parts(size):
         if isinstance(part, Leaves):
@@ -188,4 +191,4 @@ async def _open(database: Database, head: dict[str, None]) -> None:
 
 
 def _diverged(cause: str) -> ExpectedError:
-    return ExpectedError("REBUILD_FAILED", f"{cause}. The log is as it was, and the store stays closed.")
+    return ExpectedError("REBUILD_FAILED", f"{cause}. The log is as it was, and nothing of this replay is served.")

@@ -1,6 +1,6 @@
 """Where a rebuild takes its entries from."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from typing import Any, NamedTuple
 
 from graph_api.importers.files import UpstreamFile
@@ -34,6 +34,7 @@ class Source(NamedTuple):
     root: bytes
     parts: Callable[[int], AsyncIterator[Part]]
     finish: Callable[[], Awaitable[None]] | None = None
+    head: Mapping[str, str] = {}  # properties that the `Head` node gets as the store closes
 
 
 def entry_in(leaf: bytes) -> Entry[Any]:

@@ -10,7 +10,8 @@ from graph_api.store.store import Store
 
 async def upgrade(store: Store, progress: Progress = silent) -> None:
     """For `open_store`. It also finishes a rebuild that was interrupted, or waits for one that is running."""
-    if not (await _unless_restoring(store)).whole:
+    log = await identity_of_log(store.database)
+    if not (log if log.mirror_of else await _unless_restoring(store)).whole:  # a mirror's first copy is waited for
         async with sole_rebuilder(store, progress) as state:
             if not (await _unless_restoring(store)).whole:
                 await rebuild(store, state, None, progress)
@@ -26,6 +27,7 @@ async def repair(store: Store, progress: Progress = silent) -> None:
 
 async def _unless_restoring(store: Store) -> LogIdentity:
     if (log := await identity_of_log(store.database)).restoring:
-        message = "A restore into this store has not finished. Run the same `graph-api restore` again."
+        job = "mirror" if log.mirror_of else "restore"
+        message = f"A {job} into this store has not finished. Run the same `graph-api {job}` again."
         raise ExpectedError("RESTORE_UNFINISHED", message)
     return log

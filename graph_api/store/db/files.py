@@ -5,7 +5,7 @@ A compressed file is kept both as given, which its digest is of, and unpacked, w
 
 import asyncio
 import gc
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Collection, Iterator, Sequence
 from functools import partial
 from itertools import count, islice
 
@@ -33,16 +33,17 @@ def pieces_of(file: UpstreamFile) -> Iterator[Piece]:
                 yield file.digest, piece_id(file.digest, number, unpacked=unpacked), zstandard.compress(data, 1)
 
 
-async def keep_pieces(database: Database, pieces: Iterator[Piece]) -> None:
-    """Call before writing their file's snapshot. Until then nothing refers to them."""
+async def keep_pieces(database: Database, pieces: Iterator[Piece], *, late: bool = False) -> None:
+    """Call before writing their file's snapshot. Until then nothing refers to them. Only a mirror is `late`."""
+    text = statement("writes/file_pieces")
     while batch := await asyncio.to_thread(lambda: list(islice(pieces, _PIECES_AT_ONCE))):
-        await database.transact(lambda transaction: transaction.rows(statement("writes/file_pieces"), pieces=batch))
+        await database.transact(lambda transaction: transaction.rows(text, pieces=batch, late=late))
         if len(batch) == _PIECES_AT_ONCE:
             gc.collect(1)  # the driver leaves its buffers in cycles, of too few objects to set off a collection
 
 
-async def keep_file(database: Database, file: UpstreamFile) -> None:
-    await keep_pieces(database, pieces_of(file))
+async def keep_file(database: Database, file: UpstreamFile, *, late: bool = False) -> None:
+    await keep_pieces(database, pieces_of(file), late=late)
 
 
 async def erased_at(database: Database, digest: str) -> int | None:
@@ -52,8 +53,13 @@ async def erased_at(database: Database, digest: str) -> int | None:
 
 
 async def destroy_if_erased(database: Database, digest: str) -> None:
-    text, given = statement("writes/destroy_pieces"), {"digest": digest, "limit": _PIECES_AT_ONCE}
-    while await database.transact(lambda transaction: transaction.rows(text, **given)) != [[0]]:
+    await destroy_files(database, [digest], if_erased=True)
+
+
+async def destroy_files(database: Database, digests: Collection[str], *, if_erased: bool = False) -> None:
+    text = statement("writes/destroy_pieces")
+    given = {"digests": list(digests), "ifErased": if_erased, "limit": _PIECES_AT_ONCE}
+    while digests and await database.transact(lambda transaction: transaction.rows(text, **given)) != [[0]]:
         pass
 
 

@@ -19,3 +19,8 @@ def head_of(size: int | None, epoch: int) -> Head:
 
 def being_rebuilt() -> ExpectedError:
     return ExpectedError("DATABASE_UNAVAILABLE", "The store is being rebuilt or restored. Send this again later.")
+
+
+def read_only_mirror(origin: str) -> ExpectedError:
+    message = f"This is a read-only mirror, with no tokens and nothing private. For this, go to its origin: {origin}"
+    return ExpectedError("READ_ONLY_MIRROR", message)

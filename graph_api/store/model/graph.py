@@ -82,7 +82,7 @@ ACTOR = Kind(
     "Actor",
     "id",
     ("lookup",),
-    computed={"name": f"coalesce({_unless_hidden('name')['name']}, node.title)"},
+    computed={"name": f"coalesce({_unless_hidden('name')['name']}, node.title)"} | _unless_hidden("salt"),
     private=("name", "salt", "lookup"),
 )
 SIGNING_KEY = Kind("SigningKey", "digest", ("actor",), computed=_from("retiredAt"), lists=("compromises",))

@@ -6,7 +6,7 @@ from graph_api.ledger.facts import RedactionFact, ReportFact, ResolutionFact
 from graph_api.ledger.leaves import body_of
 from graph_api.manifests.canonical import digest_of_bytes
 from graph_api.store.model import graph
-from graph_api.store.model.projection import Projection, edge
+from graph_api.store.model.projection import Projection, Properties, edge
 
 
 def project_report(fact: ReportFact, time: str) -> Projection:
@@ -30,3 +30,8 @@ def project_redaction(fact: RedactionFact, at: int, hidings: Sequence[int]) -> P
     erased = {"erasedAt": at, **dict.fromkeys(kind.private)}
     properties = erased if fact.action == "erase" else {"hidings": [*hidings, at]}
     return Projection(kind, fact.target, dict(properties), [])
+
+
+def is_shown(node: Properties) -> bool:
+    """Neither hidden nor erased."""
+    return len(node.get("hidings") or ()) % 2 == 0 and node.get("erasedAt") is None

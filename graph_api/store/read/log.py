@@ -7,16 +7,14 @@ from zstandard import ZstdError
 
 from graph_api.errors import ExpectedError
 from graph_api.ledger import merkle
+from graph_api.ledger.leaves import in_batches
 from graph_api.ledger.merkle import Subtree
 from graph_api.ledger.tiles import TILE, TILE_HEIGHT
 from graph_api.store.db.database import Database, Rows
 from graph_api.store.db.format import FORMAT
-from graph_api.store.db.head import being_rebuilt
+from graph_api.store.db.head import being_rebuilt, read_only_mirror
 from graph_api.store.db.segments import hashes_in, leaves_in
 from graph_api.store.db.statements import statement
-
-_LEAVES_AT_ONCE = 8 * TILE
-_BYTES_AT_ONCE = 16 * 2**20
 
 
 class LogIdentity(NamedTuple):
@@ -25,6 +23,8 @@ class LogIdentity(NamedTuple):
     stored_size: int | None  # None until a rebuild has finished
     restoring: str | None  # the root hash that an unfinished restore is heading for
     format: int
+    mirror_of: str | None  # the address of the server that this store is a copy of
+    mirrored: int | None  # the size of the last checkpoint that it holds in full
 
     @property
     def size(self) -> int:
@@ -42,6 +42,11 @@ async def identity_of_log(database: Database) -> LogIdentity:
     return LogIdentity(*row)
 
 
+async def refuse_on_mirror(database: Database) -> None:
+    if origin := (await identity_of_log(database)).mirror_of:
+        raise read_only_mirror(origin)
+
+
 async def leaves_at(database: Database, indexes: Collection[int]) -> dict[int, bytes]:
     rows = await database.rows(statement("log/leaves_at"), {"indexes": list(indexes)}) if indexes else []
     return _picked(rows, indexes)
@@ -52,14 +57,14 @@ async def leaves_between(database: Database, start: int, end: int) -> list[bytes
     return list(_picked(rows, range(start, end)).values())
 
 
-async def all_leaves(database: Database, size: int, start: int = 0) -> AsyncIterator[list[bytes]]:
+def all_leaves(database: Database, size: int, start: int = 0) -> AsyncIterator[list[bytes]]:
     """In lists that each suit one write."""
-    leaves: list[bytes] = []
-    for first in range(start, size, TILE):
-        leaves += await leaves_between(database, first, min(first + TILE, size))
-        if len(leaves) >= _LEAVES_AT_ONCE or sum(map(len, leaves)) >= _BYTES_AT_ONCE or first + TILE >= size:
-            yield leaves
-            leaves = []
+
+    async def tiles() -> AsyncIterator[list[bytes]]:
+        for first in range(start, size, TILE):
+            yield await leaves_between(database, first, min(first + TILE, size))
+
+    return in_batches(tiles())
 
 
 async def subtree_hashes(database: Database, subtrees: Iterable[Subtree]) -> dict[Subtree, bytes]:

@@ -7,7 +7,7 @@ chunk by chunk. Any other is made afresh from the group's runs, by the same rule
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from graph_api.policy.ranking import Member, gap, record_history
 from graph_api.policy.states import STATES, state_before
@@ -142,17 +142,19 @@ def ranking_guess(shown: slice) -> Seek:
     return Seek(statement("views/ranking_start"), "at", {"start": shown.start, "end": shown.stop})
 
 
+def chunk_index(run: Mapping[str, Any], summary: Summary) -> int:
+    """Of the chunk that holds the run, if any does."""
+    return summary.index_for(score_of(run["value"], run["unit"])) if run.get("value") is not None else 0
+
+
 async def ranks_of(view: View, runs: Sequence[Record]) -> list[int | None]:
     """Of runs that were read with `RANK_PROPERTIES`."""
 
-    def index_of(run: Record, summary: Summary) -> int:
-        return summary.index_for(score_of(run["value"], run["unit"])) if run["value"] is not None else 0
-
     def holding(group: str, summary: Summary) -> set[Chunk]:
-        return {summary.chunks[index_of(run, summary)] for run in others[group]}
+        return {summary.chunks[chunk_index(run, summary)] for run in others[group]}
 
     def rank_of(run: Record, summary: Summary) -> int | None:
-        return summary.rank_of(run["at"], index_of(run, summary)) if summary.chunks else None
+        return summary.rank_of(run["at"], chunk_index(run, summary)) if summary.chunks else None
 
     size, stored, groups = view.size, view.stored_summaries, {run["group"] for run in runs}
     plain = {group: data for group in groups if (data := stored.get(group)) and tells_ranks(data, size)}

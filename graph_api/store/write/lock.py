@@ -27,6 +27,7 @@ class LogEnd(NamedTuple):
     counts: str  # JSON
     epoch: int
     now: int  # microseconds, by Neo4j's clock
+    mirror_of: str | None
 
 
 async def lock(transaction: Transaction) -> tuple[LogEnd, str | None]:

@@ -10,6 +10,7 @@ from graph_api.errors import ExpectedError
 from graph_api.ledger.leaves import leaf_of
 from graph_api.ledger.merkle import Frontier
 from graph_api.store.db.database import Database, Transaction
+from graph_api.store.db.head import read_only_mirror
 from graph_api.store.db.segments import segments_of
 from graph_api.store.db.statements import statement
 from graph_api.store.write.applying import applied, save
@@ -31,6 +32,8 @@ async def write(database: Database, entries: Sequence[Entry[Any]], *, dry_run: b
     results: list[Result] = []
 
     async def work(transaction: Transaction, end: LogEnd) -> tuple[Change, list[Result]]:
+        if end.mirror_of and any(entry.time is None for entry in entries):  # a mirror only replays
+            raise read_only_mirror(end.mirror_of)
         nodes = Nodes(Neo4jStorage(transaction), orjson.loads(end.counts))
         change = Change(nodes, end.size, end.epoch, time_of(end.now), bounded=not dry_run)
         found = [result async for result in applied(change, entries[len(results) :], ExpectedError)]

@@ -1,0 +1,1 @@
+"""A read-only copy of another server, checked against its signed log."""

@@ -21,11 +21,14 @@ const library = new Neo4jGraphQL({
 // Room for every key, so that nothing is evicted.
 const cache = () => useResponseCache({ session: () => null, cache: createInMemoryCache({ max: 100_000 }) });
 
+// What would cost it time on each request is turned off.
 const yoga = createYoga({
   schema: await library.getSchema(),
   plugins: RESPONSE_CACHE ? [cache()] : [],
   cors: false,
   graphiql: false,
+  maxRequestBodySize: false,
+  requestId: false,
   logging: "error",
 });
 

@@ -9,7 +9,6 @@ import { relayStylePagination } from "@apollo/client/utilities";
 import { auditServer } from "graphql-http";
 import { createClient as sseClient } from "graphql-sse";
 import { createClient as socketClient } from "graphql-ws";
-import WebSocket from "ws";
 
 const url = process.env.GRAPHQL_URL;
 
@@ -50,7 +49,7 @@ test("Apollo Client pages with persisted queries over GET", async () => {
 });
 
 for (const [name, connect] of Object.entries({
-  "graphql-ws": () => socketClient({ url: url.replace("http", "ws"), webSocketImpl: WebSocket, retryAttempts: 0 }),
+  "graphql-ws": () => socketClient({ url: url.replace("http", "ws"), retryAttempts: 0 }),
   "graphql-sse": () => sseClient({ url, retryAttempts: 0 }),
 })) {
   test(`${name} runs a query and follows changes`, async (t) => {

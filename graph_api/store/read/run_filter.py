@@ -33,6 +33,7 @@ class Condition(NamedTuple):
     workloads: str | None = None  # binds each `workload` that they are on
     reach: str | None = None  # binds them as `node`, where no ordered index has them together
     before_reach: str = ""  # binds what `reach` and `wide` use
+    exact: bool = False  # `reach` binds no run that fails `on_run`
     narrow: bool = False  # `reach` is always the best way
     wide: str | None = None  # a cheap test of whether they are more than a few
     # How it is given:
@@ -95,7 +96,7 @@ def _linked(step: str, condition: str) -> str:
 def _of_implementation(index: str, condition: str, *, often_many: bool = False) -> Condition:
     found = f"MATCH (part:Implementation) USING INDEX part:Implementation({index}) WHERE {condition}"
     wide = reaches_many(found) if often_many else None
-    return Condition(_linked("OF", condition), reach=f"{found}\nMATCH (part)<-[:OF]-(node)", wide=wide)
+    return Condition(_linked("OF", condition), reach=f"{found}\nMATCH (part)<-[:OF]-(node)", exact=True, wide=wide)
 
 
 def _of_operation(condition: str) -> str:

@@ -13,7 +13,7 @@ from graph_api.store.model import graph
 from graph_api.store.model.graph import Kind
 from graph_api.store.model.projection import Properties
 from graph_api.store.read.lists import totals
-from graph_api.store.read.run_filter import NO_FILTER, RunFilter
+from graph_api.store.read.run_filter import FILTERS, NO_FILTER, RunFilter
 from graph_api.store.read.view import View
 from graph_api.store.views.categories import CATEGORY_OF_RUN
 from graph_api.store.views.run_lists import categories_alone, counted_in_categories, every_run
@@ -51,7 +51,7 @@ async def settled_counts(view: View, kind: Kind, stored: Mapping[str, Sequence[i
 
 
 async def _counted(view: View, parent: Kind | None, keys: Collection[Any], wanted: RunFilter) -> dict[Any, int]:
-    counted = _leading(parent, wanted, "0") or counted_in_categories(parent, wanted.values)
+    counted = _leading(parent, wanted, "0") or _records(parent, wanted) or counted_in_categories(parent, wanted.values)
     match, total = (counted, "sum(runs)") if counted else (every_run(parent, frozenset(wanted.values)), "count(*)")
     return await totals(view, parent, keys, match, wanted.parameters(), total) if keys else {}
 
@@ -63,6 +63,13 @@ def _leading(parent: Kind | None, wanted: RunFilter, by: str) -> str | None:
     categories = categories_alone(parent, wanted.values.keys() - {"leading"})
     counted = statement("views/count_leaders", condition="true", rows="leader.runCategory IN categories", by=by)
     return categories and f"{categories}\n{counted}"
+
+
+def _records(parent: Kind | None, wanted: RunFilter) -> str | None:
+    """Cypher that binds `runs` for each group, if every record is wanted."""
+    if parent or wanted != RunFilter({"setRecord": True}):
+        return None
+    return statement("runs/count_records", set_record=str(FILTERS["setRecord"].on_run))
 
 
 async def runs_by_project(view: View, wanted: RunFilter, limit: int) -> list[tuple[str | None, int]]:

@@ -106,7 +106,7 @@ def _found(conditions: Sequence[Condition], ending: str, walked: str) -> str:
 
 
 def _reached(reach: Condition, conditions: Sequence[Condition]) -> str:
-    categories, where = _on_each_run(conditions)
+    categories, where = _on_each_run([each for each in conditions if not (each is reach and reach.exact)])
     return categories + statement("runs/reached", reach=str(reach.reach), conditions=where)
 
 
@@ -152,10 +152,13 @@ def _in_categories(conditions: Sequence[Condition], first: str, moved: str) -> s
 
 def _on_each_run(conditions: Sequence[Condition]) -> tuple[str, str]:
     """What to bind beforehand, and then all the conditions as one on `node`."""
-    where = [_VISIBLE, *(each.on_run for each in conditions)]
+    before, cheap = "", [each.on_run for each in conditions if each.on_run and each.on_category]
+    costly = [each.on_run for each in conditions if each.on_run and not each.on_category]
     if of_workload := [each.on_workload for each in conditions if each.on_workload]:
-        where.append(f"any(workload IN [(node)-[:ON]->(ran) | ran] WHERE {_all(of_workload)})")
+        costly.append(f"any(workload IN [(node)-[:ON]->(ran) | ran] WHERE {_all(of_workload)})")
     if of_category := [each.on_category for each in conditions if each.on_category and not each.on_run]:
-        categories = statement("runs/categories", conditions=_all(of_category))
-        return f"{categories}\n", _all([*where, f"{CATEGORY_OF_RUN} IN categories"])
-    return "", _all(where)
+        before = statement("runs/categories", conditions=_all(of_category)) + "\n"
+        cheap.append(f"{CATEGORY_OF_RUN} IN categories")
+    if cheap and costly:  # joined by AND, the planner would follow every run's relationships first
+        return before, f"{_VISIBLE} AND CASE WHEN {_all(cheap)} THEN {_all(costly)} ELSE false END"
+    return before, _all([_VISIBLE, *cheap, *costly])

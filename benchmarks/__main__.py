@@ -12,14 +12,16 @@ from platformdirs import user_cache_path
 
 from benchmarks.bench import Bench, BenchmarkError, Json, say
 from benchmarks.chart import chart
+from benchmarks.datasets import STORES
 from benchmarks.machine import describe_machine
-from benchmarks.parts import everything, frontend, importing, million, reads, start
+from benchmarks.parts import everything, frontend, importing, kernels, million, reads, start
 from benchmarks.questions import QUESTIONS
 from graph_api.settings import APPLICATION
 
 PARTS = {
     "reads": reads,
     "frontend": frontend,
+    "kernels": kernels,
     "import": importing,
     "start": start,
     "million": million,
@@ -71,7 +73,7 @@ def _counts(context: click.Context, option: click.Parameter, text: str) -> tuple
 @_some_of("--files", importing.FILES, "For `import`. `start` takes the export unless it is left out.")
 @_some_of("--baselines", ("released", "peer"), "For `import`, `start` and `million`. It may be empty.")
 @click.option("--giants/--no-giants", default=True, help="Whether `million` goes on to time its giants.")
-@_some_of("--stores", everything.STORES, "For `everything`.")
+@_some_of("--stores", STORES, "For `kernels` and `everything`.")
 @click.option("--whole-store", is_flag=True, help="Also retract, audit, back up and restore all of the large store.")
 def main(parts: tuple[str, ...], chart_file: Path, **options: Any) -> None:
     """Measures the product, by default every part. Run it on an idle machine.

@@ -15,7 +15,9 @@ from benchmarks.timing import Steps
 from graph_api.cli.main import main
 
 COMMANDS = main.list_commands(click.Context(main))
-WHOLE_STORE = ("audit", "backup", "restore")
+WHOLE_STORE = ("audit", "backup", "restore", "rebuild")
+_CHECKED = 100  # results
+_TABLE = "--axis-column size --value-column ms --unit ms --operation synthetic-add --gpu H100 --observed-at 2026-08-01"
 
 
 class Commands:
@@ -37,13 +39,15 @@ class Commands:
             self._query,
             self._trace,
             self._tokens,
+            self._check,
+            lambda: self._run("download", self._keys["snapshot"][0], "-o", self._files / "snapshot"),
             lambda: self._serve(neo4j),
             lambda: self._import(neo4j),
             lambda: self._sign(token),
             lambda: self._bundle(neo4j),
         )
         if whole_store:
-            self._steps.play(lambda: self._run("audit"), self._back_up)
+            self._steps.play(lambda: self._run("audit"), self._back_up, lambda: self._run("rebuild"))
 
     def time_with_neo4j_stopped(self) -> None:
         self._steps.play(lambda: self._query(", Neo4j stopped"), lambda: self._trace(", Neo4j stopped"))
@@ -81,6 +85,13 @@ class Commands:
         file = self._files / "run.json"
         file.write_text(NewRuns(neo4j, [self._random.choice(self._keys["largeGroup"])], self._random).document())
         self._run("import", file, detail=", one run")
+
+    def _check(self) -> None:
+        file, commit = self._files / "synthetic.csv", self._random.randbytes(20).hex()
+        file.write_text("size,ms\n" + "".join(f"{size},{size}\n" for size in range(1, _CHECKED + 1)))
+        arguments = [file, *_TABLE.split(), "--commit", commit]
+        self._run("import", *arguments, detail=f", {_CHECKED} results")
+        self._run("check", *arguments, "--against", commit, detail=f", {_CHECKED} results")
 
     def _sign(self, token: str) -> None:
         key, signed_in = self._files / "key.pem", ("--token", token)

@@ -18,6 +18,7 @@ from benchmarks.stores import Neo4j, graph_api, neo4j_in
 from benchmarks.watched_import import watched_import
 from graph_api.importers.synthetic import write_catalogue
 
+STORES = {"export": "The export", "large": "Large store"}
 _GIANTS = {"GiantGroup": "synthetic-giant-group", "GiantWorkload": "synthetic-giant-workload"}
 
 

@@ -38,7 +38,10 @@ _OPERATION_NAMES = """
 MATCH (node:Operation) UNWIND node.called AS name
 WITH name, count(*) AS operations WHERE operations = 1 RETURN name LIMIT 5000
 """
-_KERNELS = "MATCH (node:Implementation) WHERE node.kernel IS NOT NULL RETURN node.kernel LIMIT 5000"
+_OF_RUNS = """
+MATCH (run:Run)-[:OF]->(made), (run)-[:ON]->()-[:INSTANCE_OF]->(operation) WHERE run.digest IN $runs
+RETURN made.kernel, made.commit, operation.tags[0], operation.digest
+"""
 _EXTERNAL_IDS = """
 MATCH (run:Run)-[origin:READ_FROM]->() WHERE run.digest IN $runs AND origin.externalId IS NOT NULL
 RETURN origin.externalId
@@ -65,8 +68,10 @@ def survey(neo4j: Neo4j, giant_workloads: dict[str, str] | None = None) -> dict[
     titles = neo4j.cypher("MATCH (node:Implementation) WHERE node.title IS NOT NULL RETURN node.title LIMIT 5000")
     keys["words"] = [" ".join(title.split()[:2]) for [title] in titles] + keys["family"]
     keys["operationName"] = [name for [name] in neo4j.cypher(_OPERATION_NAMES)]
+    names = ("kernel", "commit", "tag", "operationWithRuns")
+    for name, values in zip(names, zip(*neo4j.cypher(_OF_RUNS, runs=keys["run"]), strict=True), strict=True):
+        keys[name] = sorted(set(values) - {None})
     keys["operationAndGpu"] = [f"{name} {PAGE_GPU}" for name in keys["operationName"]]
-    keys["kernel"] = [name for [name] in neo4j.cypher(_KERNELS)]
     keys["externalId"] = [
         found for [found] in neo4j.cypher(_EXTERNAL_IDS, runs=keys["run"][:: max(1, len(keys["run"]) // 2000)])
     ]

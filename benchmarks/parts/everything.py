@@ -8,7 +8,7 @@ from graphql import OperationType
 
 from benchmarks.bench import Bench, BenchmarkError, Json, say
 from benchmarks.commands import COMMANDS, WHOLE_STORE, Commands
-from benchmarks.datasets import export_store, large_store, scratch
+from benchmarks.datasets import STORES, export_store, large_store, scratch
 from benchmarks.markdown import table
 from benchmarks.mutations import Mutations
 from benchmarks.operations import Keys, Operation, explorer_pages, operations
@@ -19,7 +19,6 @@ from graph_api.schema.root import GRAPHQL_SCHEMA
 from graph_api.services.tokens import create_token
 
 TITLE = "Everything else"
-STORES = {"export": "The export", "large": "Large store"}
 _KINDS = {"roots": "Root field", "explorer": "Explorer", "mutations": "Mutation", "commands": "Command"}
 _NEED_A_TOKEN = {"viewer", "reports", "openReports"}
 _MUTATION_ROUNDS = 5
@@ -29,7 +28,8 @@ def without_entry() -> list[str]:
     """The schema's root fields and mutations that no operation here asks for."""
     covered = {
         (operation.definition.operation, field)
-        for operation in (*operations("roots").values(), *operations("mutations").values())
+        for file in ("roots", "kernels", "mutations")
+        for operation in operations(file).values()
         for field in operation.root_fields
     }
     return [

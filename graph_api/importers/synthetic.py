@@ -41,6 +41,7 @@ _OBSERVATION_SECONDS = 225 * 86400
 _MARK = " (synthetic)"
 _PUBLISHED_AT = "2026-08-16T00:00:00Z"
 _FAILED, _TIED, _WITH_RAW_EVIDENCE = 0.011, 0.004, 0.022  # shares of the runs
+_OPERATIONS_PER_LICENSED, _OPERATIONS_PER_COMMIT = 37, 370  # as in the real export, few state a commit and a licence
 
 Document = dict[str, Any]
 
@@ -133,13 +134,17 @@ class _Generator:
     def _implementation(self, operation: int, revision: int) -> Document:
         family, title, hidden = _kernel(operation)
         project = int(self._plan.projects * self._random.random() ** 2)  # a few projects write most kernels
-        spec = {
+        spec: Document = {
             "projectRevision": {"version": f"synthetic-{self._seed}.{revision}"},
             "operation": {"specDigest": self._operations[operation]},
             "callable": {"language": self._random.choice(_LANGUAGES)},
             "support": {"hardwareArchitectures": [], "dtypes": ["bf16"]},
             "licensing": {},
         }
+        if (operation + 1) % _OPERATIONS_PER_LICENSED == 0:
+            commit = Random(operation // _OPERATIONS_PER_COMMIT).randbytes(20).hex()
+            spec["projectRevision"]["commit"] = commit
+            spec["licensing"] = {"declared": "Apache-2.0", "concluded": "Apache-2.0"}
         if self._random.random() < 0.83:
             spec["source"] = {"contentDigest": self._made_up_digest(), "fileName": f"synthetic-{family}.py"}
         name, title = f"{family}-h{hidden}-v{revision}", f"{_team(project)} {title} v{revision}"

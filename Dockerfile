@@ -1,4 +1,4 @@
-FROM python:3.14-slim AS build
+FROM python:3.15-slim AS build
 RUN pip install --no-cache-dir uv
 WORKDIR /source
 COPY pyproject.toml requirements.lock ./
@@ -10,7 +10,7 @@ COPY cypher cypher
 COPY graph_api graph_api
 RUN uv pip install --python /opt/venv --compile-bytecode --no-deps .
 
-FROM python:3.14-slim
+FROM python:3.15-slim
 RUN useradd --uid 10001 --create-home graph && install -d -o graph -g graph -m 700 /data
 COPY --from=build /opt/venv /opt/venv
 ENV PATH=/opt/venv/bin:$PATH \

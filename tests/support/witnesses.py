@@ -15,7 +15,8 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat, ssh_key_fingerprint
 
 from graph_api.errors import ExpectedError
 from graph_api.ledger import merkle
@@ -72,7 +73,7 @@ def litewitness(log_key):
             stack.callback(process.terminate)
 
         log = stack.enter_context((folder / "log").open("w"))
-        run("go", "install", *(f"filippo.io/torchwood/cmd/{name}@v0.6.1" for name in ("litewitness", "witnessctl")))
+        run("go", "install", *(f"filippo.io/torchwood/cmd/{name}@v0.11.0" for name in ("litewitness", "witnessctl")))
         origin, key = log_key.partition("+")[0], generate_key()
         run("./witnessctl", "add-log", "-origin", origin)
         run("./witnessctl", "add-key", "-origin", origin, "-key", log_key)
@@ -81,7 +82,7 @@ def litewitness(log_key):
         run("ssh-add", "-", input=key.private_bytes(Encoding.PEM, PrivateFormat.OpenSSH, NoEncryption()))
         with socket.create_server(("127.0.0.1", 0)) as free:
             address = f"127.0.0.1:{free.getsockname()[1]}"
-        fingerprint = sha256(key.public_key().public_bytes_raw()).hexdigest()
+        fingerprint = "SHA256:" + b64encode(ssh_key_fingerprint(key.public_key(), SHA256())).decode().rstrip("=")
         start("./litewitness", "-name", "witness.example/lite", "-listen", address, "-key", fingerprint)
-        found = eventually(lambda: re.search(r"vkey=(\S+).*listening", (folder / "log").read_text(), re.DOTALL))
+        found = eventually(lambda: re.search(r"vkeys=(\S+).*listening", (folder / "log").read_text(), re.DOTALL))
         yield SimpleNamespace(key=found[1].strip('"'), url=f"http://{address}")

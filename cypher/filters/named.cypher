@@ -9,6 +9,9 @@ CALL (word) {
   MATCH (named:Project) USING TEXT INDEX named:Project(names) WHERE named.names CONTAINS word
   MATCH (named)<-[:PART_OF]-(part) RETURN part
   UNION ALL
+  {{reworded}}
+  UNWIND [named] + [(named)<-[:INSTANCE_OF|PART_OF]-(below) | below] AS part RETURN part
+  UNION ALL
   MATCH (named:Gpu) WHERE named.names CONTAINS word
   MATCH (named)<-[:ON_GPU]-(part) RETURN part
 }

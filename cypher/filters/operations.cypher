@@ -5,6 +5,10 @@ CALL (*) {
   RETURN named
   UNION
   MATCH (named:Operation) USING TEXT INDEX named:Operation(names)
-  WHERE named.names CONTAINS $operation.name AND $operation.name IN named.called AND named.heldAt < at
+  WHERE named.names CONTAINS $operation.name AND $operation.name IN {{called}} AND named.heldAt < at
+  RETURN named
+  UNION
+  {{reworded}}
+  WHERE $operation.name IN {{called}} AND named.heldAt < at
   RETURN named
 }

@@ -1,2 +1,1 @@
-(own.heldAt < at AND revision.heldAt < at AND revision.kernel = own.kernel AND revision.operation = own.operation
-  AND coalesce(revision.project, '') = coalesce(own.project, ''))
+(own.heldAt < at AND revision.heldAt < at AND revision.operation = own.operation AND {{theirs}} = {{ours}})

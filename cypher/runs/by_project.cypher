@@ -1,3 +1,3 @@
 {{runs}}
 MATCH (node)-[:OF]->(made)
-WITH coalesce(CASE WHEN made.heldAt < at THEN made.project END, '') AS value, count(*) AS runs
+WITH coalesce(CASE WHEN made.heldAt < at THEN {{projects}} END, '') AS value, count(*) AS runs

@@ -1,4 +1,4 @@
 {{counted}}
 WITH category, runs WHERE runs > 0
 OPTIONAL MATCH (gpu:Gpu {key: category.gpuName})
-WITH category { .*, model: gpu.model } AS described, runs
+WITH category { .*, model: {{model}} } AS described, runs

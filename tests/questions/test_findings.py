@@ -49,7 +49,7 @@ async def test_every_kind_is_listed_once_whatever_the_page_size(api):
         await api.write(*make.facts(code, project=slug))
     wrong = make.implementation(of=make.operation("softmax"))
     leader, odd, mismatched = make.run(10, of=copies[0]), make.run(100, interval=(101, 102)), make.run(200, of=wrong)
-    first, again = (make.run(300, of=at_commit(digit)) for digit in "ab")
+    first, again = sorted((make.run(300, of=at_commit(digit)) for digit in "ab"), key=lambda run: run.digest)
     code = (wrong, at_commit("a"), at_commit("b"))
     await api.write(*make.facts(*make.PARENTS, *code, leader, odd, mismatched, first, again))
     await (await person(api, "Synthetic author")).attest("COULD_NOT_REPRODUCE", leader.digest)

@@ -9,9 +9,9 @@ import orjson
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
 from graph_api.importers.syntax.nodes import Node
-from graph_api.importers.titles import shared_metadata
+from graph_api.importers.titles import retitled
 from graph_api.ledger.facts import ManifestFact, Origin, SourceFact
-from graph_api.manifests.manifest import API_VERSION, Manifest, parse_manifest, trusted_manifest
+from graph_api.manifests.manifest import Manifest, parse_manifest
 from graph_api.manifests.validation import shown
 
 KERNELINDEX = SourceFact("kernelindex", name="KernelIndex", url="https://kernelindex.com")
@@ -48,7 +48,7 @@ class RunRecords:
             if manifest.text not in self._given:
                 self._given.add(manifest.text)
                 yield ManifestFact(
-                    _retitled(manifest) if origin.source and not self._keep_titles else manifest,
+                    retitled(manifest) if origin.source and not self._keep_titles else manifest,
                     Origin(origin.snapshot, origin.locator, origin.span),
                 )
         yield ManifestFact(record.run, origin)
@@ -64,14 +64,6 @@ class RunRecords:
                 self._given.clear()
             self._parsed[key] = manifest_at(document, [kind], at)
         return self._parsed[key]
-
-
-def _retitled(manifest: Manifest) -> Manifest:
-    """What a source calls its host or harness stays in its record, and is not shown on other sources' runs."""
-    metadata = shared_metadata(manifest.kind, manifest.spec)
-    return trusted_manifest(
-        {"apiVersion": API_VERSION, "kind": manifest.kind, "metadata": metadata, "spec": manifest.spec}
-    )
 
 
 def manifest_at(document: object, kinds: Sequence[str], at: Sequence[str]) -> Manifest:

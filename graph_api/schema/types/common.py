@@ -57,7 +57,7 @@ class Author:
     github: str | None = part("Their GitHub account, if it is given.")
 
 
-@strawberry.type(description="What a manifest says outside its digest. The first to arrive stays.")
+@strawberry.type(description="What a manifest says outside its digest. Where origins differ, the operator's counts.")
 class Metadata:
     name: str = part("A short name.")
     description: str | None = part("Free text.")

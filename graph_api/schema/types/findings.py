@@ -99,7 +99,7 @@ class RunFindings:
     findings: list[Finding] = batch(
         _findings_of_runs, "The findings about it and about what it rests on.", needs=["digest"], cost=10, length=3
     )
-    repeats: names.Run | None = link(RUN_REPEATED, "The run that first gave this very measurement, if another did.")
+    repeats: names.Run | None = link(RUN_REPEATED, "The run that first observed this very measurement, if another did.")
     lacks: list[EvidenceGap] = derived(
         lambda run: list(gaps_of_run(run)),
         "What checking it would need, and is not held.",

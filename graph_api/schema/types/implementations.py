@@ -9,7 +9,7 @@ from graph_api.policy.names import implementation_name
 from graph_api.schema.connections import PAGE_ARGUMENTS, linked_back, page_at, window
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
-from graph_api.schema.fields import batch, derived, from_manifest, from_spec, link, stored
+from graph_api.schema.fields import batch, derived, from_manifest, from_spec, link, listing, stored
 from graph_api.schema.loading import load
 from graph_api.schema.scalars import JSON, Digest
 from graph_api.schema.types import names
@@ -19,6 +19,7 @@ from graph_api.schema.types.operations import Operation
 from graph_api.schema.types.run_lists import runs_of
 from graph_api.store.model import graph
 from graph_api.store.read.history import revisions_of
+from graph_api.store.read.lists import PROJECTS_OF
 from graph_api.store.read.shapes import Record
 
 
@@ -59,7 +60,10 @@ class Implementation(Node, Manifested):
         implementation_name,
         "What it is called whatever its revision. With its project and operation, it names a kernel.",
     )
-    project: Project | None = link(graph.IMPLEMENTATION_PROJECT, "Who published it.")
+    project: Project | None = link(graph.IMPLEMENTATION_PROJECT, "Who published it. Of several `projects`, the first.")
+    projects: list[Project] = listing(
+        graph.PROJECT, lambda given: PROJECTS_OF, "Every project that its origins put it under, by slug.", length=2
+    )
     operation: Operation | None = link(graph.IMPLEMENTATION_OPERATION, "What it says that it computes.")
     revision: str | None = stored("revision", "Its commit, or else its version.")
     license: str | None = stored("license", "Its licence as concluded, or else as declared.")

@@ -53,6 +53,9 @@ class Scratch:
         for node in nodes:
             node.edges = [Edge(type_, graph.KINDS[label], key, said) for type_, label, key, said in self._edges(node)]
 
+    async def load_texts(self, nodes: Sequence[Node]) -> None:
+        """`where` leaves none out."""
+
     async def count_resting(self, kind: Kind, nodes: Sequence[Node], most: int) -> list[int]:
         return [len(list(islice(self._resting(kind, [node.key], _EVERY_POSITION), most))) for node in nodes]
 

@@ -26,7 +26,7 @@ def _positions(lineage: Lineage) -> Iterator[int | None]:
     for (label, _), record in lineage.nodes.items():
         if label == graph.ACTOR.label and record["title"]:  # it stands in for a file or the operator, and has no fact
             continue
-        yield from (record.get(name) for name in ("at", "heldAt", "publicAt", "retiredAt", "erasedAt"))
+        yield from (record.get(name) for name in ("at", "heldAt", "saidAt", "publicAt", "retiredAt", "erasedAt"))
         yield from (origin["at"] for origin in record.get("origins", ()))
         yield from (int(each.partition(" ")[0]) for each in record.get("descriptions") or ())
         yield from record.get("hidings") or ()

@@ -8,7 +8,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-NOT_YET = 2**32  # stands for a position until there is one, so a commit that is half seen shows nothing too early
+
+def is_current(row: str, at: str = "at") -> str:
+    """Cypher: the versioned row holds in a log of this size."""
+    return f"{row}.since < {at} AND coalesce({row}.until, {at}) >= {at}"
+
+
+def worded(node: str, name: str, at: str = "at") -> str:
+    """Cypher: one of a node's `Kind.worded` properties, in a log of this size."""
+    later = f"[({node})<-[:REWORDS]-(wording) WHERE {is_current('wording', at)} | wording.{name}][0]"
+    return f"CASE WHEN {node}.rewordedAt < {at} THEN {later} ELSE {node}.{name} END"
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,13 +31,15 @@ class Kind:
     private: tuple[str, ...] = ()  # the properties that stay out of the log
     numbered: bool = True  # has `seq`: 1, 2, 3… in log order. Its index lists and counts the label
     searched: bool = False  # its `names` have a text index
+    worded: tuple[str, ...] = ()  # the properties from outside its digest, which a `Wording` can replace
 
     def expression(self, name: str) -> str:
+        value = worded("node", name) if name in self.worded else f"node.{name}"
         if name in self.late:
-            return f"CASE WHEN node.heldAt < at THEN node.{name} END"
+            return f"CASE WHEN node.heldAt < at THEN {value} END"
         if name in self.lists:  # see `ListAbsentError`
             return f"CASE WHEN node IS NOT NULL THEN coalesce(node.{name}, false) END"
-        return self.computed.get(name, f"node.{name}")
+        return self.computed.get(name, value)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Kinds compare by identity, so another process must get its own."""
@@ -39,11 +50,15 @@ def _kind_of(label: str) -> Kind:
     return KINDS[label]
 
 
+_WORDS = ("manifest", "title", "saidAt")  # `saidAt` is the position of the fact that a later wording was taken from
+
+
 def _manifested(
-    label: str, *late: str, key: str = "digest", searched: bool = False, indexes: tuple[str, ...] = ()
+    label: str, *late: str, key: str = "digest", indexes: tuple[str, ...] = (), words: tuple[str, ...] = ()
 ) -> Kind:
+    searched, worded = "names" in words, (*_WORDS, *words)
     indexes += ("seq", "names") if searched else ("seq",)
-    return Kind(label, key, indexes, frozenset({"heldAt", "manifest", "title", *late}), searched=searched)
+    return Kind(label, key, indexes, frozenset({"heldAt", *worded, *late}), searched=searched, worded=worded)
 
 
 _SHOWN = "coalesce(size(node.hidings), 0) % 2 = 0"  # hiding holds at every position
@@ -57,16 +72,22 @@ def _from(position: str, *names: str) -> dict[str, str]:
     return {name: f"CASE WHEN node.{position} < at THEN node.{name} END" for name in (position, *names)}
 
 
-RUN = Kind("Run", "digest", ("at",), lists=("states",), numbered=False)
+RUN = Kind("Run", "digest", ("at",), lists=("states",), numbered=False, worded=(*_WORDS, "source"))
 IMPLEMENTATION = _manifested(
-    "Implementation", "revision", "license", "shows", searched=True, indexes=("commit", "kernel, operation")
+    "Implementation",
+    "revision",
+    "license",
+    "shows",
+    indexes=("commit", "kernel, operation"),
+    words=("names", "kernel", "project"),  # `project` has the slug of each, with spaces between
 )
-WORKLOAD = _manifested("Workload")
-OPERATION = _manifested("Operation", "family", "aliases", "tags", searched=True)
+WORKLOAD = _manifested("Workload", words=("dtypes",))
+OPERATION = _manifested("Operation", "family", words=("names", "called", "aliases", "tags"))
 PROTOCOL = _manifested("Protocol")
 ENVIRONMENT = _manifested("Environment", "shows")
-PROJECT = _manifested("Project", "name", "digest", key="slug", searched=True)
-GPU = Kind("Gpu", "key", ("seq", "names"))
+PROJECT = _manifested("Project", key="slug", words=("names", "name", "digest"))
+GPU = Kind("Gpu", "key", ("seq", "names"), worded=("saidAt", "name", "vendor", "model", "variant", "architecture"))
+WORDING = Kind("Wording", "id", ("kernel, operation",), numbered=False, searched=True)
 GROUP = Kind("ComparisonGroup", "id", ("seq", "key"), late=frozenset({"key"}))
 SOURCE = Kind("Source", "slug", ("seq",), lists=("descriptions",))
 SNAPSHOT = Kind(
@@ -133,14 +154,26 @@ class Link:
     late: bool = False  # it arrives at the start node's `heldAt`
     optional: bool = False
     clause: str | None = None  # binds `node` from `parent`, where following `type` will not do
+    worded: str = ""  # the start's property that says which of these relationships hold at a position
 
     def follow(self) -> str:
+        visible = "parent.heldAt < at" if self.late else None
+        if self.worded:
+            visible = " AND ".join(filter(None, (visible, f"node.{self.end.key} = {self._ends('parent')}[0]")))
         # Naming `node` in the condition gets it planned as one expansion, not as a subquery for each row.
-        visible = " WHERE CASE WHEN node IS NOT NULL THEN parent.heldAt END < at" if self.late else ""
-        return self.clause or f"OPTIONAL MATCH (parent)-[:{self.type}]->(node){visible}"
+        where = f" WHERE CASE WHEN node IS NOT NULL THEN {visible} END" if visible else ""
+        return self.clause or f"OPTIONAL MATCH (parent)-[:{self.type}]->(node){where}"
 
     def follow_back(self) -> str:
-        return f"MATCH (parent)<-[:{self.type}]-(node) WHERE node.{'heldAt' if self.late else 'at'} < at"
+        return f"MATCH (parent)<-[:{self.type}]-(node) WHERE {self.holds('node', 'parent')}"
+
+    def holds(self, start: str, end: str, at: str = "at") -> str:
+        """Cypher: the relationship between these two counts in a log of this size."""
+        visible = f"{start}.{'heldAt' if self.late else 'at'} < {at}"
+        return f"{visible} AND {end}.{self.end.key} IN {self._ends(start, at)}" if self.worded else visible
+
+    def _ends(self, start: str, at: str = "at") -> str:
+        return f"split({worded(start, self.worded, at)}, ' ')"
 
 
 RUN_IMPLEMENTATION = Link(RUN, "OF", IMPLEMENTATION)
@@ -148,14 +181,7 @@ RUN_WORKLOAD = Link(RUN, "ON", WORKLOAD)
 RUN_PROTOCOL = Link(RUN, "UNDER", PROTOCOL)
 RUN_ENVIRONMENT = Link(RUN, "IN", ENVIRONMENT)
 RUN_GROUP = Link(RUN, "COMPARED_IN", GROUP)
-RUN_SOURCE = Link(  # a run that arrives without a source can be given one later
-    RUN,
-    "REPORTED_BY",
-    SOURCE,
-    optional=True,
-    clause="OPTIONAL MATCH (parent)-[:REPORTED_BY]->(node) "
-    "WHERE CASE WHEN node IS NOT NULL THEN coalesce(parent.sourceAt, 0) END < at",
-)
+RUN_SOURCE = Link(RUN, "REPORTED_BY", SOURCE, optional=True, worded="source")
 RUN_SUCCESSOR = Link(
     RUN,
     "SUPERSEDES",
@@ -163,7 +189,7 @@ RUN_SUCCESSOR = Link(
     optional=True,
     clause="OPTIONAL MATCH (parent)<-[:SUPERSEDES]-(node) WHERE parent.supersededAt < at",
 )
-IMPLEMENTATION_PROJECT = Link(IMPLEMENTATION, "PART_OF", PROJECT, late=True, optional=True)
+IMPLEMENTATION_PROJECT = Link(IMPLEMENTATION, "PART_OF", PROJECT, late=True, optional=True, worded="project")
 IMPLEMENTATION_OPERATION = Link(IMPLEMENTATION, "IMPLEMENTS", OPERATION, late=True, optional=True)
 WORKLOAD_OPERATION = Link(WORKLOAD, "INSTANCE_OF", OPERATION, late=True, optional=True)
 ENVIRONMENT_GPU = Link(ENVIRONMENT, "ON_GPU", GPU, late=True, optional=True)
@@ -193,9 +219,11 @@ REPORT_RESOLVER = Link(
     clause="OPTIONAL MATCH (parent)-[:RESOLVED_BY]->(node) WHERE parent.resolvedAt < at",
 )
 
+WORDED_LINKS = (RUN_SOURCE, IMPLEMENTATION_PROJECT)
+
 RELATIONSHIP_TYPES = sorted(
     {link.type for link in list(globals().values()) if isinstance(link, Link)}
-    | {"CORRECTS", "FOUND_IN", "HAS_ARTIFACT", "MOVES"}  # these can lead to several nodes, or to several kinds
+    | {"CORRECTS", "FOUND_IN", "HAS_ARTIFACT", "MOVES", "REWORDS"}  # these can lead to several nodes or kinds
 )
 
 # The relationships that lead back from a node to the runs that rest on it.

@@ -161,8 +161,6 @@ def _run(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
     ]
     if source:
         edges.append(edge(graph.RUN_SOURCE, source))
-    else:
-        properties["sourceAt"] = graph.NOT_YET
     for role, artifact in artifacts_of_run(spec):
         edges.append(Edge("HAS_ARTIFACT", graph.ARTIFACT, artifact["digest"], {"role": role, "uri": artifact["uri"]}))
     return properties, edges

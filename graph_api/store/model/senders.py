@@ -29,13 +29,15 @@ def _run_as_sent(fact: ProjectedManifest, granted: Collection[str]) -> Projected
     attributed = is_attributed(claimed, native, granted)
     if KERNELINDEX not in granted:
         origin.pop("indexId", None)
-    if not (attributed and claimed in granted):
+    if attributed and claimed in granted:
+        properties = properties | {"granted": True}
+    else:
         # Nothing is found by these, or anyone could make a real run's id or link lead to their own.
         origin.pop("urlKey", None)
         origin["ownId"] = origin.pop("externalId", None)
     if claimed and not attributed:
         origin |= dict.fromkeys(("source", "ownId", "url", "publishedAt"))
-        properties = properties | {"source": None, "sourceAt": graph.NOT_YET, "claimedSource": claimed}
+        properties = properties | {"source": None, "claimedSource": claimed}
         edges = [edge for edge in edges if edge.end is not graph.SOURCE]
     projection = fact.projection._replace(properties=properties, edges=edges)
     return replace(

@@ -4,13 +4,25 @@ from collections.abc import Collection
 
 from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
+from graph_api.store.model.graph import worded
 from graph_api.store.read.lists import totals
 from graph_api.store.read.run_filter import FEW, is_ranked
 from graph_api.store.read.shapes import Seek
 from graph_api.store.read.view import View
 
-_SAME = statement("questions/same_kernel")
-_REVISIONS = statement("questions/revisions", same=_SAME)
+
+def kernel_of(implementation: str) -> str:
+    """Cypher: what tells its kernel from the others of its operation."""
+    return f"(coalesce({worded(implementation, 'project')}, '') + ':' + {worded(implementation, 'kernel')})"
+
+
+_SAME = statement("questions/same_kernel", ours=kernel_of("own"), theirs=kernel_of("revision"))
+_REVISIONS = statement(
+    "questions/revisions",
+    kernel=worded("own", "kernel"),
+    kernels=statement("filters/kernels", kernel="called", operation="= own.operation", found="revision"),
+    same=_SAME,
+)
 _HISTORY = statement("questions/history", few=str(FEW), same=_SAME, revisions=_REVISIONS, ranked=is_ranked())
 
 

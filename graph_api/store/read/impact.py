@@ -8,20 +8,19 @@ from graph_api.policy.ranking import Mix, leader_of
 from graph_api.policy.refs import actor_id
 from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
-from graph_api.store.model.graph import Kind
+from graph_api.store.model.graph import Kind, is_current
 from graph_api.store.read.refs import by_ref_if_any, only_match
 from graph_api.store.read.shapes import SORT_KEY, Shape
 from graph_api.store.read.view import View, by_keys
 from graph_api.store.views.leaders import Leaders
 from graph_api.store.views.rankings import members_of
-from graph_api.store.views.view import is_current
 
 _ALL = 2**31
 
 # For each kind of basis: Cypher that binds each `run` resting on `node`, and what says so of a leader's `category`.
 _RESTS = {
     graph.SOURCE: (
-        "MATCH (run)-[:REPORTED_BY]->(node) WHERE coalesce(run.sourceAt, run.at) < $at",
+        f"MATCH (run)-[:REPORTED_BY]->(node) WHERE {graph.RUN_SOURCE.holds('run', 'node', '$at')}",
         "category.source = $value.key",
     ),
     graph.IMPLEMENTATION: ("MATCH (run)-[:OF]->(node) WHERE run.at < $at", None),

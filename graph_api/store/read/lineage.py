@@ -20,7 +20,7 @@ _EVERY_ATTESTATION = Seek(statement("lists/attestations_of_run"), "at", {})
 # What names a node, and the positions of the facts about it. People's names and texts stay out of every export.
 _DESCRIBED_BY = {
     graph.RUN: ("title", "at", "observedAt", "value", "unit", "states"),
-    graph.PROJECT: ("name", "heldAt"),
+    graph.PROJECT: ("name", "heldAt", "saidAt"),
     graph.GPU: ("name",),
     graph.GROUP: (),
     graph.SOURCE: ("descriptions",),
@@ -51,7 +51,7 @@ class Lineage:
 
 
 def _properties(kind: Kind) -> set[str]:
-    return {kind.key, *_DESCRIBED_BY.get(kind, ("title", "heldAt"))}
+    return {kind.key, *_DESCRIBED_BY.get(kind, ("title", "heldAt", "saidAt"))}
 
 
 def _following(kind: Kind, *paths: tuple[Link, ...]) -> Shape:

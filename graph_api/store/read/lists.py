@@ -4,12 +4,13 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from graph_api.store.db.statements import statement
-from graph_api.store.model.graph import Kind, Link
+from graph_api.store.model.graph import IMPLEMENTATION_PROJECT, Kind, Link
 from graph_api.store.read.shapes import Seek
 from graph_api.store.read.view import View
 
 ORIGINS = Seek(statement("lists/origins"), "at", {})
 CORRECTIONS_OF_RUN = Seek(statement("lists/corrections_of_run"), "at", {})
+PROJECTS_OF = Seek(statement("lists/projects_of", holds=IMPLEMENTATION_PROJECT.holds("parent", "node")), "slug", {})
 
 MOST_LISTED = 20  # of a run's origins or corrections, where they are not paged: writers can add more without end
 

@@ -8,7 +8,7 @@ from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
 from graph_api.store.model.graph import Kind
 from graph_api.store.read import filter_values
-from graph_api.store.read.run_filter import gpus_meant
+from graph_api.store.read.run_filter import OPERATIONS_CALLED, gpus_meant
 from graph_api.store.read.shapes import SORT_KEY, Record, Seek, Shape
 from graph_api.store.read.view import View, by_keys
 
@@ -32,7 +32,7 @@ def by_ref(kind: Kind, ref: str, field: Sequence[str] = ("ref",)) -> Seek:
 
 def operations_called(text: str) -> Seek:
     """By a ref, a name or an alias."""
-    found = f"{statement('filters/operations')}\nWITH named AS node LIMIT $limit"
+    found = f"{OPERATIONS_CALLED}\nWITH named AS node LIMIT $limit"
     return Seek(found, "digest", {"operation": filter_values.operation(text)}, _MOST_LISTED)
 
 

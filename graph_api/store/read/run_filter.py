@@ -8,11 +8,10 @@ from graph_api.policy.dtypes import dtype_named
 from graph_api.policy.refs import actor_id
 from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
-from graph_api.store.model.graph import Kind
+from graph_api.store.model.graph import Kind, is_current, worded
 from graph_api.store.model.records import url_key
 from graph_api.store.read import filter_values
 from graph_api.store.views.categories import CATEGORY_OF_RUN
-from graph_api.store.views.view import is_current
 from graph_api.times import micros_of
 
 FEW = 2000  # runs, which are quicker to reach and sort than to meet in an ordered index
@@ -80,10 +79,12 @@ def _only_sent_by(actor: str) -> Condition:
     return _sent_by(actor)._replace(on_run=statement("runs/only_sent_by", run="node", actor=actor, at="at"))
 
 
-def _of_project(project: str) -> Condition:
+def _of_project(project: str, slug: str) -> Condition:
+    belongs = f"part.heldAt < at AND {slug} IN split({worded('part', 'project')}, ' ')"
     return Condition(
-        f"EXISTS {{ MATCH (node)-[:OF]->(part)-[:PART_OF]->({project}) WHERE part.heldAt < at }}",
-        reach=f"MATCH ({project})<-[:PART_OF]-()<-[:OF]-(node)",
+        _linked("OF", belongs),
+        reach=f"MATCH ({project})<-[:PART_OF]-(part) WHERE {belongs}\nMATCH (part)<-[:OF]-(node)",
+        exact=True,
         wide=reaches_many(f"MATCH ({project})<-[:PART_OF]-()"),
     )
 
@@ -93,10 +94,9 @@ def _linked(step: str, condition: str) -> str:
     return f"any(part IN [(node)-[:{step}]->(found) | found] WHERE {condition})"
 
 
-def _of_implementation(index: str, condition: str, *, often_many: bool = False) -> Condition:
+def _of_implementation(index: str, condition: str) -> Condition:
     found = f"MATCH (part:Implementation) USING INDEX part:Implementation({index}) WHERE {condition}"
-    wide = reaches_many(found) if often_many else None
-    return Condition(_linked("OF", condition), reach=f"{found}\nMATCH (part)<-[:OF]-(node)", exact=True, wide=wide)
+    return Condition(_linked("OF", condition), reach=f"{found}\nMATCH (part)<-[:OF]-(node)", exact=True)
 
 
 def _of_operation(condition: str) -> str:
@@ -108,11 +108,24 @@ def _has_dtype(category: str, dtype: str) -> str:
     return f"any(held IN split({category}.dtypes, ' ') WHERE held = {dtype} OR held STARTS WITH {dtype} + '_')"
 
 
-_SOURCE_KNOWN = "coalesce(node.sourceAt, 0) < at"
+_SOURCE = worded("node", "source")
+_IS_KERNEL = f"part.heldAt < at AND {worded('part', 'kernel')} = $kernel"
+_KERNELS = statement("filters/kernels", kernel="$kernel", operation="IS NOT NULL", found="part")
 _GPU_KNOWN = "coalesce(node.gpuSince, node.at) < at"
 _SNAPSHOTS = "MATCH (part:Snapshot) USING INDEX part:Snapshot(digest) WHERE part.digest STARTS WITH $snapshot"
 _IN_SNAPSHOTS = f"{_SNAPSHOTS}\nMATCH (part)<-[:READ_FROM]-(node:Run)"
-_NAMES, _NAMED = statement("filters/names"), statement("filters/named")
+_NAMES = statement(
+    "filters/names",
+    own=worded("part", "names"),
+    named=worded("named", "names"),
+    projects=worded("part", "project"),
+)
+_NAMED = statement("filters/named", reworded=statement("filters/reworded", word="word"))
+OPERATIONS_CALLED = statement(
+    "filters/operations",
+    reworded=statement("filters/reworded", word="$operation.name"),
+    called=worded("named", "called"),
+)
 
 # Of those with `workloads` or a `reach`, the most selective comes first.
 FILTERS = {
@@ -129,25 +142,27 @@ FILTERS = {
     "operation": Condition(
         on_workload=_of_operation(
             "operation.digest STARTS WITH $operation.prefix "
-            "OR (operation.heldAt < at AND $operation.name IN operation.called)"
+            f"OR (operation.heldAt < at AND $operation.name IN {worded('operation', 'called')})"
         ),
-        workloads=f"{statement('filters/operations')}\nMATCH (named)<-[:INSTANCE_OF]-(workload)",
+        workloads=f"{OPERATIONS_CALLED}\nMATCH (named)<-[:INSTANCE_OF]-(workload)",
         value=filter_values.operation,
     ),
     "tag": Condition(
-        on_workload=_of_operation("operation.heldAt < at AND $tag IN operation.tags"),
-        workloads=statement("filters/tagged"),
+        on_workload=_of_operation(f"operation.heldAt < at AND $tag IN {worded('operation', 'tags')}"),
+        workloads=statement("filters/tagged", tags=worded("named", "tags")),
     ),
     "commit": _of_implementation("commit", "part.commit STARTS WITH $commit AND part.heldAt < at")._replace(
         value=filter_values.commit
     ),
     "upstreamUrl": _by_origin("urlKey", "upstreamUrl")._replace(value=url_key),
-    "project": _of_project(":Project {slug: $project}"),
-    "kernel": _of_implementation(
-        "kernel, operation",
-        "part.kernel = $kernel AND part.operation IS NOT NULL AND part.heldAt < at",
-        often_many=True,
-    )._replace(value=str.casefold),
+    "project": _of_project(":Project {slug: $project}", "$project"),
+    "kernel": Condition(
+        _linked("OF", _IS_KERNEL),
+        reach=f"{_KERNELS}\nWITH part WHERE {_IS_KERNEL}\nMATCH (part)<-[:OF]-(node)",
+        exact=True,
+        wide=reaches_many(_KERNELS),
+        value=str.casefold,
+    ),
     "words": Condition(
         f"all(names IN [{_NAMES}] WHERE all(word IN $words WHERE names CONTAINS word))",
         before_reach=f"WITH *, head([word IN $words WHERE NOT {reaches_many(_NAMED)}]) AS rare\n",
@@ -191,7 +206,7 @@ FILTERS = {
         field="text",
         value=filter_values.dtype_words,
     ),
-    "source": Condition(f"node.source = $source AND {_SOURCE_KNOWN}", "category.source = $source"),
+    "source": Condition(f"{_SOURCE} = $source", "category.source = $source"),
     "status": Condition("node.status = $status", "category.status = $status", value=lambda status: status.value),
     "operationFamily": Condition(on_category="category.family = $operationFamily"),
     "minEvidence": Condition(on_category="category.evidence >= $minEvidence", value=lambda level: level.value or None),
@@ -227,7 +242,7 @@ PARENTS: dict[Kind, Condition] = {
         workloads="MATCH (parent)<-[:INSTANCE_OF]-(workload)",
     ),
     graph.IMPLEMENTATION: Condition(reach="MATCH (parent)<-[:OF]-(node)", narrow=True),
-    graph.PROJECT: _of_project("parent"),
+    graph.PROJECT: _of_project("parent", "parent.slug"),
     graph.SNAPSHOT: Condition(
         "EXISTS { MATCH (node)-[read:READ_FROM]->(parent) WHERE read.at < at }",
         reach="MATCH (parent)<-[:READ_FROM]-(node:Run)",
@@ -239,7 +254,7 @@ PARENTS: dict[Kind, Condition] = {
     ),
     graph.PROTOCOL: Condition(on_category="category.protocol = parent.digest"),
     graph.ENVIRONMENT: Condition(on_category="category.environment = parent.digest"),
-    graph.SOURCE: Condition(f"node.source = parent.slug AND {_SOURCE_KNOWN}", "category.source = parent.slug"),
+    graph.SOURCE: Condition(f"{_SOURCE} = parent.slug", "category.source = parent.slug"),
 }
 
 

@@ -9,6 +9,7 @@ from graph_api.errors import ExpectedError
 from graph_api.policy.ranking import ratio
 from graph_api.store.db.statements import statement
 from graph_api.store.model.summary import score_of
+from graph_api.store.read.history import kernel_of
 from graph_api.store.read.lists import totals
 from graph_api.store.read.run_filter import RunFilter, is_ranked
 from graph_api.store.read.shapes import Record
@@ -17,6 +18,8 @@ from graph_api.store.views.rankings import in_ranking_order, ranks_of
 from graph_api.store.views.run_lists import every_run
 
 MOST_RUNS = 200_000  # that match one side
+
+_LATEST_OF_KERNEL = statement("questions/latest_of_kernel", kernel=kernel_of("made"))
 
 _Key = tuple[str, str | None]  # a group, and a kernel if pairs are made for each
 
@@ -65,7 +68,7 @@ async def speedup(view: View, candidate: RunFilter, baseline: RunFilter, *, same
 
 
 async def _side(view: View, wanted: RunFilter, name: str, same_kernel: bool) -> dict[_Key, _Runs]:
-    chosen = statement("questions/latest_of_kernel" if same_kernel else "questions/each_group")
+    chosen = _LATEST_OF_KERNEL if same_kernel else statement("questions/each_group")
     match = statement(
         "questions/side", runs=every_run(None, frozenset(wanted.values)), ranked=is_ranked(), chosen=chosen
     )

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 
 from graph_api.policy.states import EVIDENCE, STATES, state_before
 from graph_api.store.model import graph
-from graph_api.store.model.graph import Kind
+from graph_api.store.model.graph import Kind, is_current
 from graph_api.store.model.projection import Edge, Properties, short_hash
-from graph_api.store.views.view import DerivedView, History, is_current, write_versions
+from graph_api.store.views.view import DerivedView, History, write_versions
 from graph_api.store.write.change import Change
 from graph_api.store.write.nodes import Nodes
 from graph_api.store.write.runs import LinkedRun, changed_runs
@@ -30,7 +30,7 @@ def category_of(run: LinkedRun, position: int) -> Properties:
     return {
         "protocol": run.protocol.key,
         "environment": run.environment.key,
-        "source": run.source(position),
+        "source": run.worded(position, "source", run.node),
         "status": run.node["status"],
         "evidence": state_before(run.node["states"], position + 1) & EVIDENCE,
         "gpu": run.known(position, "gpu", run.environment),

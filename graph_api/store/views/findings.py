@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from itertools import batched, chain
 from typing import Any, NamedTuple
 
 from graph_api.policy.evidence import rerun_disagrees
@@ -9,19 +10,21 @@ from graph_api.policy.findings import IMPLAUSIBLE_LEAD, FindingKind
 from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
 from graph_api.store.model.attestations import claim_of
-from graph_api.store.model.graph import Kind, Link
+from graph_api.store.model.graph import Kind, Link, is_current
 from graph_api.store.model.projection import Edge, Properties
 from graph_api.store.model.records import ProjectedManifest
+from graph_api.store.model.wordings import projects_in
 from graph_api.store.read.contests import contested_leaders
 from graph_api.store.read.lineage import NodeRef
 from graph_api.store.read.shapes import Shape
 from graph_api.store.read.view import View
 from graph_api.store.views.leaders import leads
 from graph_api.store.views.rankings import leaders_of
-from graph_api.store.views.view import DerivedView, History, add_version, is_current, write_versions
+from graph_api.store.views.view import DerivedView, History, add_version, write_versions
 from graph_api.store.write.change import Change
 from graph_api.store.write.nodes import Node
 from graph_api.store.write.runs import NEVER, changed_runs
+from graph_api.store.write.wordings import words_at
 
 FINDING = Kind("Finding", "id")
 
@@ -48,7 +51,7 @@ _MISSING = {
 _SHARED = _Rule(
     FindingKind.SHARED_SOURCE_CODE,
     graph.IMPLEMENTATION,
-    "The source code {} is under more than one project: first {}, then {}.",
+    "The source code {} is under more than one project, such as {} and {}.",
 )
 _LEAD = _Rule(  # its rows name a group, and the subject is whoever leads that
     FindingKind.IMPLAUSIBLE_LEAD,
@@ -92,41 +95,64 @@ async def _update(change: Change) -> None:
             _add(change, _MISMATCH, since, node, node.key, *operations)
         if run.at >= change.start and node["contradiction"]:
             _add(change, _STATISTICS, run.at, node, node.key, node["contradiction"])
-    _find_shared_code(change)
-    await _find_repeats(change)
     ending = _missing_manifests(change) | await _implausible_leads(change)
+    ending |= await _shared_code(change) | await _repeats(change)
     ending |= await _unconfirmed_sources(change) | await _disagreeing_reruns(change)
     histories = {place: history for place, (_, history) in ending.items()}
     await write_versions(change, FINDING, histories, {place: _found_in(node) for place, (node, _) in ending.items()})
 
 
-def _find_shared_code(change: Change) -> None:
+async def _shared_code(change: Change) -> dict[str, tuple[Node, History]]:
+    """An artifact's `projects` has the first two by slug, each followed by its first implementation by digest."""
+    nodes, found = change.nodes, dict[str, tuple[Node, dict[int, Properties | None]]]()
     for at, (fact, *_), _ in change.logged:
-        if isinstance(fact, ProjectedManifest) and fact.projection.kind is graph.IMPLEMENTATION and fact.project:
-            for code in [
-                change.nodes.held(end, key) for _, end, key, _ in fact.projection.edges if end is graph.ARTIFACT
-            ]:
-                if code["project"] is None:
-                    change.nodes.set(code, {"project": fact.project})
-                elif code["project"] != fact.project and not code["shared"]:
-                    change.nodes.set(code, {"shared": True})
-                    _add(change, _SHARED, at, code, fact.projection.key, code.key, code["project"], fact.project)
+        if not (isinstance(fact, ProjectedManifest) and fact.projection.kind is graph.IMPLEMENTATION and fact.project):
+            continue
+        if fact.project not in projects_in(words_at(nodes, nodes.held(*fact.projection[:2]), at)):
+            continue
+        for code in [nodes.held(end, key) for _, end, key, _ in fact.projection.edges if end is graph.ARTIFACT]:
+            held = [*batched(code["projects"] or (), 2, strict=True), (fact.project, fact.projection.key)]
+            first, *second = sorted(dict(sorted(held, reverse=True)).items())[:2]
+            nodes.set(code, {"projects": list(chain(first, *second))})
+            for project, implementation in second:
+                nodes.set(code, {"sharedAt": code["sharedAt"] or at})
+                _, history = found.setdefault(_place(_SHARED, code["sharedAt"], code["at"]), (code, {}))
+                history[at] = _row(_SHARED, implementation, code.key, first[0], project)
+    return dict(found)
 
 
-async def _find_repeats(change: Change) -> None:
-    """Of the runs that are one measurement, only the first has the `fingerprint`."""
+async def _repeats(change: Change) -> dict[str, tuple[Node, History]]:
+    """Of the runs that are one measurement, the original has the `fingerprint`. The others have it as `repeatOf`."""
+    nodes, found = change.nodes, dict[str, tuple[Node, dict[int, Properties | None]]]()
     known = sorted(
         (since, run.at, run.node["numbersKey"] ^ run.implementation["codeKey"], run.node)
         for run in await changed_runs(change)
         if run.node["numbersKey"] is not None and change.start <= (since := run.complete_at(run.implementation)) < NEVER
     )
-    stored = await change.nodes.where(graph.RUN, "fingerprint", [fingerprint for _, _, fingerprint, _ in known])
-    firsts = {run["fingerprint"]: run for run in stored}
+    stored = await nodes.where(graph.RUN, "fingerprint", [fingerprint for _, _, fingerprint, _ in known])
+    originals = {run["fingerprint"]: run for run in stored if run["repeatOf"] is None}
+    displaced = [key for _, _, key, run in known if key in originals and _came_before(run, originals[key])]
+    repeats = defaultdict[int, list[Node]](list)
+    for run in await nodes.where(graph.RUN, "repeatOf", displaced):
+        repeats[run["repeatOf"]].append(run)
     for since, _, fingerprint, run in known:
-        if (first := firsts.setdefault(fingerprint, run)) is run:
-            change.nodes.set(run, {"fingerprint": fingerprint})
-        else:
-            _add(change, _REPEAT, since, run, run.key, first.key)
+        repeat: Node | None = run
+        if fingerprint not in originals or _came_before(run, originals[fingerprint]):
+            repeat, originals[fingerprint] = originals.get(fingerprint), run
+            nodes.set(run, {"fingerprint": fingerprint})
+        if repeat:
+            nodes.set(repeat, {"repeatOf": fingerprint, "repeatAt": since})
+            repeats[fingerprint].append(repeat)
+            for each in [run] if repeat is run else repeats[fingerprint]:
+                _, history = found.setdefault(_place(_REPEAT, each["repeatAt"], each["at"]), (each, {}))
+                history[since] = _row(_REPEAT, each.key, originals[fingerprint].key)
+    return dict(found)
+
+
+def _came_before(run: Node, original: Node) -> bool:
+    """Only the operator's dates are believed, or a sender could backdate a copy."""
+    earlier = (run["observed"], run.key) < (original["observed"], original.key)
+    return run["sender"] is None and (earlier or original["sender"] is not None)
 
 
 def _missing_manifests(change: Change) -> dict[str, tuple[Node, History]]:
@@ -143,7 +169,8 @@ async def _unconfirmed_sources(change: Change) -> dict[str, tuple[Node, History]
     found: dict[str, tuple[Node, History]] = {}
     for run in await changed_runs(change):
         if claimed := (node := run.node)["claimedSource"]:
-            ended = {node["sourceAt"]: None} if node["source"] else {}
+            confirmed = [at for at in node["rewordings"] or () if run.worded(at, "source", node)]
+            ended = dict.fromkeys(confirmed[:1])
             if max([run.at, *ended]) >= change.start:
                 row = _row(_UNCONFIRMED, node.key, claimed, f"Actor:{node['sender']}")
                 found[_place(_UNCONFIRMED, run.at, run.at)] = node, {run.at: row, **ended}
@@ -175,9 +202,9 @@ async def _implausible_leads(change: Change) -> dict[str, tuple[Node, History]]:
     return found
 
 
-VIEW = DerivedView(_update, [FINDING], {graph.RUN: ["fingerprint"]})
+VIEW = DerivedView(_update, [FINDING], {graph.RUN: ["fingerprint", "repeatOf"]})
 
-_REPEATS = f"(parent)<-[:FOUND_IN]-(row) WHERE row.kind = '{_REPEAT.kind.value}' AND row.since < at"
+_REPEATS = f"(parent)<-[:FOUND_IN]-(row) WHERE row.kind = '{_REPEAT.kind.value}' AND {is_current('row')}"
 RUN_REPEATED = Link(
     graph.RUN,
     "REPEATS",

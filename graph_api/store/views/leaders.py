@@ -13,14 +13,14 @@ from graph_api.policy.gaps import EVERY_GAP, Gap, gaps_left
 from graph_api.policy.ranking import Member, is_rivalled, leader_of
 from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
-from graph_api.store.model.graph import Kind
+from graph_api.store.model.graph import Kind, is_current
 from graph_api.store.model.projection import Properties
 from graph_api.store.read.lists import totals
 from graph_api.store.read.shapes import Record, Shape
 from graph_api.store.read.view import View
 from graph_api.store.views.categories import add_categories, category_id, category_of
 from graph_api.store.views.rankings import RankingChange, Step, ranking_changes
-from graph_api.store.views.view import DerivedView, History, is_current, write_versions
+from graph_api.store.views.view import DerivedView, History, write_versions
 from graph_api.store.write.change import Change, once_a_change
 from graph_api.store.write.nodes import Node
 from graph_api.store.write.runs import LinkedRun, changed_runs, linked
@@ -122,7 +122,7 @@ def _category(run: LinkedRun, position: int, lead: Lead) -> Properties:
         "gaps": gaps_left(run.node["shows"], *shown),
         "protocol": run.protocol.key,
         "environment": run.environment.key,
-        "source": run.source(position),
+        "source": run.worded(position, "source", run.node),
         "snapshots": sorted({snapshot["at"] for at, snapshot in run.origins if at <= position}),
         "rivalled": lead.rivalled,
     }

@@ -75,7 +75,9 @@ def _records(parent: Kind | None, wanted: RunFilter) -> str | None:
 async def runs_by_project(view: View, wanted: RunFilter, limit: int) -> list[tuple[str | None, int]]:
     """Largest first."""
     counted = _leading(None, wanted, "leader.project")
-    counted = counted or statement("runs/by_project", runs=every_run(None, frozenset(wanted.values)))
+    counted = counted or statement(
+        "runs/by_project", runs=every_run(None, frozenset(wanted.values)), projects=graph.worded("made", "project")
+    )
     match, parameters = statement("runs/largest", counted=counted), wanted.parameters() | {"limit": limit}
     found = (await totals(view, None, [None], match, parameters, "collect([value, runs])"))[None]
     return [(slug or None, runs) for slug, runs in found]
@@ -90,7 +92,7 @@ async def runs_by_category(view: View, wanted: RunFilter) -> list[tuple[Properti
         counted = statement(
             "runs/by_category", counted=by_id or f"{runs}\nWITH {CATEGORY_OF_RUN} AS value, count(*) AS runs"
         )
-    match = statement("runs/category_counts", counted=counted)
+    match = statement("runs/category_counts", counted=counted, model=graph.worded("gpu", "model"))
     found = (await totals(view, None, [None], match, wanted.parameters(), "collect([described, runs])"))[None]
     spellings: dict[str, str] = {}
     for category, _ in sorted(found, key=lambda each: each[0]["model"] or ""):

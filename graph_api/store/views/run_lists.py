@@ -5,11 +5,11 @@ from functools import lru_cache
 
 from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
-from graph_api.store.model.graph import Kind
+from graph_api.store.model.graph import Kind, is_current
 from graph_api.store.read.run_filter import FILTERS, PARENTS, Condition, RunFilter, reaches_many, time_key
 from graph_api.store.read.shapes import Seek
 from graph_api.store.views.categories import CATEGORY_OF_RUN
-from graph_api.store.views.view import DerivedView, is_current
+from graph_api.store.views.view import DerivedView
 from graph_api.store.write.change import Change
 from graph_api.store.write.runs import changed_runs
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import chain
+from typing import Any
 
 import orjson
 
@@ -17,12 +18,13 @@ from graph_api.store.read.filter_values import MOST_CHARACTERS, MOST_ITEMS, chec
 from graph_api.store.read.lineage import NodeRef
 from graph_api.store.read.refs import by_ref_if_any
 from graph_api.store.read.run_filter import run_filter
-from graph_api.store.read.shapes import Record, Seek, Shape
+from graph_api.store.read.shapes import SORT_KEY, Record, Seek, Shape
 from graph_api.store.read.view import View
 from graph_api.store.views.run_lists import runs_page
 from graph_api.store.views.view import DerivedView
 from graph_api.store.write.change import Change
-from graph_api.store.write.runs import changed_runs
+from graph_api.store.write.runs import NEVER, changed_runs
+from graph_api.store.write.wordings import wordings_of
 
 _BY_DIGEST = (
     *(kind for kind in graph.CORRECTABLE.values() if kind is not graph.ACTOR),
@@ -32,20 +34,27 @@ _BY_DIGEST = (
 )
 _NAMED = (graph.OPERATION, graph.PROJECT, graph.GPU, graph.RUN, graph.IMPLEMENTATION)
 _HOLDS_WORDS = (
-    "all(word IN $words WHERE node.names CONTAINS word) AND ($words = [] OR NOT node.names STARTS WITH $phrase)"
+    "all(word IN $words WHERE node.names CONTAINS word) AND ($words = [] OR NOT node.names STARTS WITH $phrase) "
+    "AND coalesce(node.namedUntil, at) >= at"
 )
+_LATER = statement("search/by_later_names", conditions=f"{graph.is_current('node')} AND {_HOLDS_WORDS}")
 _SUBMISSION = "submission/"  # run pages put it before an id that the manifest may have bare
 
 
 async def _update(change: Change) -> None:
-    """Names the runs that came before their implementation or workload. Any other is found through those."""
+    """Names a run while its implementation or workload is missing. Any other is found through those."""
     for run in await changed_runs(change):
-        if run.at >= change.start and run.complete_at(run.implementation, run.workload) > run.at:
-            manifest = orjson.loads(run.node["manifest"])
-            metadata, native = manifest["metadata"], manifest["spec"].get("sourceNative", {})
-            names = [metadata.get("title"), metadata["name"], native.get("externalId"), native.get("benchmark")]
-            names += [author.get("name") for author in metadata.get("authors", ())]
-            change.nodes.set(run.node, {"names": search_names(*names)})
+        if (complete := run.complete_at(run.implementation, run.workload)) > run.at:
+            for node in (run.node, *wordings_of(change.nodes, run.node)):
+                if node.id is None:
+                    change.nodes.set(node, {"names": _names_of_run(orjson.loads(node["manifest"]))})
+                change.nodes.set(node, {"namedUntil": complete if complete < NEVER else None})
+
+
+def _names_of_run(manifest: dict[str, Any]) -> str:
+    metadata, native = manifest["metadata"], manifest["spec"].get("sourceNative", {})
+    names = [metadata.get("title"), metadata["name"], native.get("externalId"), native.get("benchmark")]
+    return search_names(*names, *(author.get("name") for author in metadata.get("authors", ())))
 
 
 VIEW = DerivedView(_update, indexes={graph.RUN: ["names"]})
@@ -56,7 +65,8 @@ def _root(kinds: Sequence[Kind], *properties: str) -> Shape:
 
 
 _IDENTIFIED = _root((*_BY_DIGEST, graph.RUN, graph.RUN, graph.RUN, graph.SNAPSHOT))
-_BY_NAMES = _root(_NAMED, "names")
+_BY_NAMES = _root((*_NAMED, graph.WORDING), "names")
+_BY_NAMES.lists[len(_NAMED)].properties.update(("label", "key"))
 _RUNS = _root([graph.RUN])
 _SOURCES = Shape(graph.SOURCE, {"slug", "descriptions"})
 
@@ -113,15 +123,27 @@ async def _by_names(
         Seek(_matching(kind, by_words=bool(words)), "at", {"start": start, "words": words, "phrase": phrase}, limit)
         for kind, start in zip(_NAMED, starts, strict=True)
     ]
-    found = await _fetch(view, _BY_NAMES, seeks)
     labels = [kind.label for kind in _NAMED]
+    later = {
+        "held": max(words or [phrase], key=len),
+        "starts": dict(zip(labels, starts, strict=True)),
+        "places": {label: place for place, label in enumerate(labels)},
+        "words": words,
+        "phrase": phrase,
+    }
+    found = [
+        ((record["label"], record["key"]) if "label" in record else ref, record)
+        for ref, record in await _fetch(view, _BY_NAMES, [*seeks, Seek(_LATER, "at", later, limit)])
+    ]
     # Neo4j orders text by code point, as Python does.
-    found.sort(key=lambda match: (labels.index(match[0][0]), match[1]["names"]))
+    found.sort(key=lambda match: (labels.index(match[0][0]), match[1]["names"], match[1][SORT_KEY]))
     return [(ref, record["names"]) for ref, record in found]
 
 
 def _matching(kind: Kind, *, by_words: bool) -> str:
     conditions = f"node.{'heldAt' if kind.late else 'at'} < at AND {_HOLDS_WORDS}"
+    if kind is not graph.GPU:  # whose names follow from its key
+        conditions += " AND coalesce(node.rewordedAt, at) >= at"
     walked = statement("search/by_names", label=kind.label, conditions=conditions)
     if by_words and kind.searched:
         return statement("search/by_rare_word", label=kind.label, conditions=conditions, walked=walked)

@@ -25,11 +25,6 @@ class DerivedView(NamedTuple):
     indexes: Mapping[Kind, Sequence[str]] = {}  # of the properties that it gives other nodes
 
 
-def is_current(row: str, at: str = "at") -> str:
-    """Cypher: the versioned row holds in a log of this size."""
-    return f"{row}.since < {at} AND coalesce({row}.until, {at}) >= {at}"
-
-
 def add_version(nodes: Nodes, kind: Kind, prefix: str, since: int, values: Properties, edge: Edge | None) -> Node:
     """The rows that follow each other share a prefix of their `id`."""
     row = nodes.create(kind, f"{prefix}{since:0{_POSITION_DIGITS}x}", values | {"since": since})

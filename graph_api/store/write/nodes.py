@@ -17,6 +17,7 @@ class Node:
     properties: Properties
     id: str | None = None  # the storage's own; None for a new node
     edges: list[Edge] | None = None  # those that start at it; None until they are loaded
+    has_texts: bool = True  # `manifest`, `title` and `names`, which few writes need
 
     def __getitem__(self, name: str) -> Any:
         return self.properties.get(name)
@@ -32,6 +33,8 @@ class Storage(Protocol):
         """The versioned rows whose key has one of these prefixes, unless they ended before `position`."""
 
     async def load_edges(self, nodes: Sequence[Node]) -> None: ...
+
+    async def load_texts(self, nodes: Sequence[Node]) -> None: ...
 
     async def count_resting(self, kind: Kind, nodes: Sequence[Node], most: int) -> list[int]:
         """How many runs rest on each node, counted as far as `most`."""
@@ -79,6 +82,10 @@ class Nodes:
     async def load_edges(self, nodes: Iterable[Node]) -> None:
         if lacking := [node for node in nodes if node.edges is None]:
             await self.storage.load_edges(lacking)
+
+    async def load_texts(self, nodes: Iterable[Node]) -> None:
+        if lacking := [node for node in nodes if not node.has_texts]:
+            await self.storage.load_texts(lacking)
 
     def get(self, kind: Kind, key: str) -> Node | None:
         return self._nodes[kind][key]

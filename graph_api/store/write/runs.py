@@ -8,6 +8,7 @@ from graph_api.store.model import graph
 from graph_api.store.model.graph import Kind
 from graph_api.store.write.change import Change, once_a_change
 from graph_api.store.write.nodes import Node, Nodes
+from graph_api.store.write.wordings import find_wordings, words_at
 
 NEVER = 2**62  # a position that no log reaches
 
@@ -16,7 +17,7 @@ _RESTS_ON = (graph.IMPLEMENTATION, graph.WORKLOAD, graph.PROTOCOL, graph.ENVIRON
 
 class LinkedRun:
     def __init__(self, nodes: Nodes, node: Node) -> None:
-        self.node = node
+        self._nodes, self.node = nodes, node
         self.at: int = node.properties["at"]
         edges = [edge for edge in node.edges or () if edge.end in _RESTS_ON]
         ends = {edge.end: nodes.held(edge.end, edge.key) for edge in edges}
@@ -28,11 +29,6 @@ class LinkedRun:
             (said["at"], nodes.held(end, key)) for _, end, key, said in edges if said and end is graph.SNAPSHOT
         ]
         self.senders = {key: nodes.held(graph.ACTOR, key) for _, read in self.origins if (key := read["sender"])}
-
-    def source(self, position: int) -> str | None:
-        """Just after the entry at `position`."""
-        properties = self.node.properties
-        return properties.get("source") if properties.get("sourceAt", 0) <= position else None
 
     def complete_at(self, *parts: Node | None) -> int:
         """From which position both the run and these manifests are held."""
@@ -46,12 +42,20 @@ class LinkedRun:
 
     def known(self, position: int, name: str, *path: Node | None) -> Any:
         """A property of the last node of `path`, just after the entry at `position`."""
-        return path[-1][name] if path[-1] and self.complete_at(*path) <= position else None
+        node = path[-1]
+        if node is None or self.complete_at(*path) > position:
+            return None
+        return self.worded(position, name, node) if name in node.kind.worded else node[name]
+
+    def worded(self, position: int, name: str, node: Node) -> Any:
+        return words_at(self._nodes, node, position).get(name)
 
     def arrivals(self) -> set[int]:
         """The positions, from its own on, at which it or something that it rests on came."""
         parts = (self.implementation, self.workload, self.operation, self.environment)
         later = {part["heldAt"] for part in parts if part and (part["heldAt"] or 0) > self.at}
+        for part in (self.implementation, self.workload):
+            later.update([since for since in part["rewordings"] or () if since > self.at])
         return later.union([at for at, _ in self.origins])
 
 
@@ -79,4 +83,6 @@ async def linked(nodes: Nodes, runs: Sequence[Node]) -> list[LinkedRun]:
     await nodes.find(
         graph.ACTOR, filter(None, [nodes.held(graph.SNAPSHOT, key)["sender"] for key in keys[graph.SNAPSHOT]])
     )
+    parts = [nodes.held(kind, key) for kind in (graph.IMPLEMENTATION, graph.WORKLOAD) for key in keys[kind]]
+    await find_wordings(nodes, [*runs, *parts])
     return [LinkedRun(nodes, run) for run in runs]

@@ -39,8 +39,8 @@ async def apply_snapshot(change: Change, entry: Entry[SnapshotFact]) -> Written:
     node = own[-1] if any(set(fact.sources) <= set(each["sources"] or ()) for each in own) else None
     if node and (node["publicAt"] is not None or node["erasedAt"] is not None or not is_public(fact)):
         return Written(node.key, False)
-    if sender:
-        await nodes.required(graph.ACTOR, sender, "sender")
+    if fact.sender:  # a name that implies one was any file's to have
+        await nodes.required(graph.ACTOR, fact.sender, "sender")
     at = change.append(entry)
     if node is None:
         copies.append(node := nodes.place(project_snapshot(fact, later_key(fact) if copies else fact.digest), at))

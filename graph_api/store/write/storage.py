@@ -37,6 +37,12 @@ class Neo4jStorage:
         for node, edges in zip(nodes, found, strict=True):
             node.edges = [Edge(type_, graph.KINDS[label], key, said) for type_, label, key, said in edges]
 
+    async def load_texts(self, nodes: Sequence[Node]) -> None:
+        [[found]] = await self._transaction.rows(statement("writes/texts"), nodes=_ids(nodes))
+        for node, texts in zip(nodes, found, strict=True):
+            node.properties.update(texts)
+            node.has_texts = True
+
     async def count_resting(self, kind: Kind, nodes: Sequence[Node], most: int) -> list[int]:
         text = statement("writes/count_resting", path=graph.PATH_TO_RUNS[kind])
         return list((await self._transaction.rows(text, nodes=_ids(nodes), most=most))[0][0])
@@ -67,7 +73,7 @@ class Neo4jStorage:
     async def _nodes(self, kind: Kind, index: str, conditions: str, **parameters: Any) -> list[Node]:
         text = statement("writes/find_nodes", label=kind.label, index=index, conditions=conditions)
         [[found]] = await self._transaction.rows(text, **parameters)
-        return [Node(kind, properties[kind.key], properties, element_id) for element_id, properties in found]
+        return [Node(kind, stored[kind.key], stored, element_id, has_texts=False) for element_id, stored in found]
 
 
 def _ids(nodes: Sequence[Node]) -> list[str | None]:

@@ -1,0 +1,2 @@
+MATCH (parent)-[:PART_OF]->(node)
+WHERE {{holds}}

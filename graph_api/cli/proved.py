@@ -11,7 +11,6 @@ from graph_api.policy.measurement import primary_measurement
 from graph_api.policy.names import unit_as_written
 from graph_api.policy.senders import is_attributed
 from graph_api.policy.states import origin_stands
-from graph_api.store.model.snapshots import later_key
 
 _ORIGINS = {"Snapshot": "files", "Actor": "senders"}
 
@@ -50,7 +49,7 @@ def _origins(verified: Verified) -> Iterator[_Origin]:
         if isinstance(fact, facts.SnapshotFact):
             first = files.setdefault(fact.digest, fact)
             if (first.brought_by, first.sources) != (fact.brought_by, fact.sources):
-                files[later_key(fact)] = fact
+                files[facts.later_key(fact)] = fact
         elif isinstance(fact, facts.ManifestFact) and fact.manifest.digest == verified.run:
             origin = fact.origin
             keys = [key for key, file in files.items() if file.digest == origin.snapshot]

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Protocol
 
+from graph_api.manifests.canonical import digest_of
 from graph_api.manifests.manifest import Manifest
 
 
@@ -55,6 +56,11 @@ class SnapshotFact:
         """The sender. The leaves of release 0.1 have it only in the snapshot's name."""
         named = re.fullmatch("published by actor ([0-9a-f]{32})", self.name)
         return self.sender or (named[1] if named else None)
+
+
+def later_key(fact: SnapshotFact) -> str:
+    """For bytes that someone else has brought before. The first snapshot of them has their digest as its key."""
+    return f"{fact.digest}-{digest_of([fact.brought_by, list(fact.sources)])[-16:]}"
 
 
 def digest_in(key: str) -> str:

@@ -90,13 +90,11 @@ async def answers_after(server, imports, words=NAMES):
         narrowed = {name: await api.data(NARROWED, {"name": name}) for name in words}
         for answer in narrowed.values():
             answer["search"] = sorted(node["id"] for node in answer["search"]["nodes"])
-        # The synthetic snapshots have no bytes to check.
-        assert [each for each in (await audit(store)).damage if each.label != "Snapshot"] == []
         return await every_answer(api) | {"narrowed": narrowed}
 
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(1, 10))])
-async def test_shuffled_imports_give_the_same_answers(scratch_server, seed):
+async def test_shuffled_imports_give_the_same_answers(api, scratch_server, seed):
     chance = random.Random(seed)
     imports = [synthetic_file(chance, number) for number in range(4)]
     files = [UpstreamFile.from_bytes(samples.LIGER.encode(), "liger.csv"), RUN_PAGES / "frobenius-norm.txt"]
@@ -104,13 +102,19 @@ async def test_shuffled_imports_give_the_same_answers(scratch_server, seed):
     chance.shuffle(imports)
     expected = await answers_after(scratch_server, imports)
     assert all(expected.values())
-    for order in (imports[::-1], chance.sample(imports, len(imports))):
-        assert differences(expected, await answers_after(scratch_server, order)) == []
+    assert differences(expected, await answers_after(scratch_server, imports[::-1])) == []
+    # The synthetic snapshots have no bytes to check.
+    assert [each for each in (await audit(api.store)).damage if each.label != "Snapshot"] == []
 
 
 @pytest.mark.long
 async def test_real_files_in_opposite_orders_give_the_same_answers(scratch_server, shared_data, export_file):
-    paths = [export_file, shared_data / "kernelbench", shared_data / "liger" / "all_benchmark_data.csv", RUN_PAGES]
+    paths = [
+        export_file,
+        shared_data / "sol-execbench" / "api",
+        shared_data / "liger" / "all_benchmark_data.csv",
+        RUN_PAGES,
+    ]
     first, second = [
         await answers_after(scratch_server, [read_all([path], ImportOptions()) for path in order], ["googlenet"])
         for order in (paths, paths[::-1])

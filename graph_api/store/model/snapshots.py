@@ -3,17 +3,12 @@
 from graph_api.ledger.facts import SnapshotFact
 from graph_api.policy.access import is_public_by_nature
 from graph_api.store.model import graph
-from graph_api.store.model.projection import Projection, edge, short_hash
+from graph_api.store.model.projection import Projection, edge
 from graph_api.store.model.records import url_key
 
 
 def is_public(fact: SnapshotFact) -> bool:
     return fact.public or fact.brought_by != fact.sender or is_public_by_nature(fact.importer, fact.publisher)
-
-
-def later_key(fact: SnapshotFact) -> str:
-    """For bytes that someone else has brought before. The first snapshot of them has their digest as its key."""
-    return f"{fact.digest}-{short_hash(fact.brought_by, fact.sources)[:16]}"
 
 
 def project_snapshot(fact: SnapshotFact, key: str) -> Projection:

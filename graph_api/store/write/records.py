@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from graph_api.ledger.facts import SnapshotFact, SourceFact
+from graph_api.ledger.facts import SnapshotFact, SourceFact, later_key
 from graph_api.policy.senders import OPEN_SOURCES
 from graph_api.store.model import graph
 from graph_api.store.model.descriptions import described
@@ -14,7 +14,7 @@ from graph_api.store.model.graph import Kind
 from graph_api.store.model.projection import Properties
 from graph_api.store.model.records import ProjectedManifest, project_gpu, project_group
 from graph_api.store.model.senders import as_sent
-from graph_api.store.model.snapshots import later_key, project_snapshot
+from graph_api.store.model.snapshots import project_snapshot
 from graph_api.store.write.change import Change, Entry, Written
 from graph_api.store.write.nodes import Node, Nodes
 from graph_api.store.write.snapshots import implied_sender, look_up_copies, snapshot_read
@@ -90,7 +90,7 @@ async def apply_manifest(change: Change, entry: Entry[ProjectedManifest]) -> Wri
             nodes.set(node, {"heldAt": at})
     elif words:
         reword(nodes, node, words, projection, at)
-    if source := fact.origin.get("source"):
+    if source := fact.origin.get("source") or properties.get("source"):
         nodes.name(graph.SOURCE, source, at)
     nodes.link(node, fact.origin_edge(snapshot.key, at, restated=held), at)
     return Written(key, not held)

@@ -2,10 +2,10 @@
 
 from collections.abc import Collection
 
-from graph_api.ledger.facts import SnapshotFact
+from graph_api.ledger.facts import SnapshotFact, later_key
 from graph_api.store.model import graph
 from graph_api.store.model.projection import Projection
-from graph_api.store.model.snapshots import is_public, later_key, project_snapshot
+from graph_api.store.model.snapshots import is_public, project_snapshot
 from graph_api.store.write.change import Change, Entry, Written
 from graph_api.store.write.nodes import Node
 

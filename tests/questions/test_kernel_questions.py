@@ -95,6 +95,10 @@ async def test_a_crowded_group_gives_the_same_answers_by_other_ways(api):
     assert found["history"]["nodes"] == [{"digest": run.digest} for run in own]
     assert found["comparisonGroup"]["ranking"]["nodes"] == found["history"]["nodes"][::-1]
 
+    await api.write(*make.facts(kernels.A100, make.run(1, on=case, within=kernels.A100)))
+    await api.write(*make.facts(make.run(2, on=case, within=kernels.A100), file="other"))
+    assert await values(api, snapshot=make.snapshot().digest, gpu="A100") == [1]
+
 
 async def test_a_board_is_affordable_and_its_discount_does_not_multiply(api):
     row = " ".join(f"f{n}: rank" for n in range(40))

@@ -44,8 +44,8 @@ def is_ranked(run: str = "node") -> str:
     return statement("filters/ranked", run=run)
 
 
-def reaches_many(match: str) -> str:
-    return f"COUNT {{ {match}\nRETURN 0 LIMIT {FEW + 1} }} > {FEW}"
+def reaches_many(match: str, few: int = FEW) -> str:
+    return f"COUNT {{ {match}\nRETURN 0 LIMIT {few + 1} }} > {few}"
 
 
 def gpus_meant(names: str, returned: str = "gpu.key") -> str:

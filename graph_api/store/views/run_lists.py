@@ -16,6 +16,7 @@ from graph_api.store.write.runs import changed_runs
 # With a bound on the left, the planner would seek by the other bound alone.
 _VISIBLE = "node.order >= $low AND node.order < $high AND node.at < at"
 _NEWEST = "\nWITH node ORDER BY node.order DESC LIMIT $limit"
+_FEW_IN_CATEGORIES = 50_000  # runs, which are quicker to test than all that a common word or a large file reaches
 
 
 async def _update(change: Change) -> None:
@@ -51,9 +52,19 @@ def every_run(parent: Kind | None, names: frozenset[str]) -> str:
     conditions = conditions_of(parent, names)
     if any(each.workloads for each in conditions):
         return _prelude(conditions) + _found(conditions, "", _on_workloads(conditions, ""))
-    if reach := _first(conditions, "reach"):
-        return _prelude(conditions) + reach.before_reach + _reached(reach, conditions)
-    return _prelude(conditions) + _in_categories(conditions, "node", "node")
+    walked, reach = _in_categories(conditions, "node", "node"), _first(conditions, "reach")
+    if reach is None:
+        return _prelude(conditions) + walked
+    text = _reached(reach, conditions)
+    if (
+        reach.wide
+        and not reach.narrow
+        and (of_category := [each.on_category for each in conditions if each.on_category])
+    ):
+        arrived = statement("runs/arrived_in", categories=_all(of_category), conditions=_VISIBLE)
+        wide = f"CASE WHEN {reach.wide} THEN NOT {reaches_many(arrived, _FEW_IN_CATEGORIES)} ELSE false END"
+        text = statement("runs/by_breadth", wide=wide, reached=text, walked=walked)
+    return _prelude(conditions) + reach.before_reach + text
 
 
 def counted_in_categories(parent: Kind | None, names: Collection[str]) -> str | None:

@@ -63,9 +63,11 @@ def every_root_argument(names):
             if field.args:
                 declared = " ".join(f"${key}: {argument.type}" for key, argument in field.args.items())
                 passed = " ".join(f"{key}: ${key}" for key in field.args)
-                paged = "nodes" in graphql.get_named_type(field.type).fields
-                selected = "totalCount nodes { __typename }" if paged else "__typename"
-                text = f"{operation} ({declared}) {{ {name}({passed}) {{ {selected} }} }}"
+                fields = getattr(graphql.get_named_type(field.type), "fields", ())
+                selected = (
+                    "{ totalCount nodes { __typename } }" if "nodes" in fields else "{ __typename }" * bool(fields)
+                )
+                text = f"{operation} ({declared}) {{ {name}({passed}) {selected} }}"
                 yield from ((text, variables) for variables in objects_of(field.args, names))
 
 

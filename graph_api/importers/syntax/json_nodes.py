@@ -194,6 +194,8 @@ def _refuse_duplicates(members: list[tuple[str, Any]]) -> None:
 
 
 def _syntax_error(error: json.JSONDecodeError, first_line: int) -> LineError:
+    if error.msg == "depth limit exceeded":
+        return LineError("NESTING_TOO_DEEP", _TOO_DEEP, first_line + error.lineno - 1)
     found = error.doc[error.pos : error.pos + 20].partition("\n")[0]
     where = f"found {found!r} at column {error.colno}" if error.doc[error.pos :].strip() else "found the text cut short"
     return LineError("JSON_INVALID", f"Expected valid JSON, {where} ({error.msg}).", first_line + error.lineno - 1)

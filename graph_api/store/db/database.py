@@ -203,7 +203,8 @@ def _explained(error: DriverError | Neo4jError) -> Exception:
         return ExpectedError("DATABASE_UNAVAILABLE", message)
     if isinstance(error, Neo4jError) and (error.code or "").endswith("ArithmeticError"):
         return ListAbsentError()  # which is how `filters/ranked` says so
-    if isinstance(error, DriverError | TransientError | DatabaseError):
+    lost_race = isinstance(error, Neo4jError) and (error.code or "").endswith("IndexDropFailed")  # to a constraint
+    if isinstance(error, DriverError | TransientError | DatabaseError) and not lost_race:
         cause = error.message if isinstance(error, Neo4jError) else str(error)
         logger.warning("Neo4j failed: %s", " ".join((cause or "").split()))
         return ExpectedError("DATABASE_UNAVAILABLE", "Neo4j is not available. It is safe to send this again.")

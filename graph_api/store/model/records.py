@@ -207,7 +207,7 @@ def _workload(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:
 
 def _sizes(axes: Mapping[str, int]) -> str | None:
     """One text, since a property cannot be a map. `filters/axis` reads it."""
-    return "".join([f" {name}={value}" for name, value in axes.items()]) or None
+    return "".join([f" {name}={value}" for name, value in sorted(axes.items())]) or None
 
 
 def _operation(fact: ManifestFact, spec: Mapping[str, Any]) -> _Particulars:

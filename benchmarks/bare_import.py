@@ -3,10 +3,10 @@
 import io
 import time
 from collections import defaultdict
+from compression import zstd
 from pathlib import Path
 
 import orjson
-import zstandard
 
 from benchmarks.bench import Json
 from benchmarks.stores import Neo4j
@@ -70,7 +70,7 @@ def _tables(file: Path) -> dict[str, dict[str, Json]]:
         node = {"key": key, "manifest": manifest and orjson.dumps(manifest).decode(), **(properties or {})}
         tables[table][key] = {"node": node, **neighbours}
 
-    with zstandard.open(file, "rb") as unpacked:
+    with zstd.open(file, "rb") as unpacked:
         for line in map(orjson.loads, io.BufferedReader(unpacked)):
             table, row = line["table"], line["row"]
             manifest = row.get("manifest")

@@ -2,12 +2,12 @@
 
 import shutil
 from collections.abc import Callable, Iterator
+from compression import zstd
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import orjson
-import zstandard
 
 from benchmarks.attestations import add_chains, add_crowd
 from benchmarks.bench import Bench, Json, say
@@ -101,7 +101,7 @@ def synthetic_file(bench: Bench, runs: int, *, giants: int = 0) -> Path:
         say(f"Generating {runs:,} synthetic runs")
         file.parent.mkdir(exist_ok=True)
         draft = file.with_suffix(".draft")
-        with zstandard.open(draft, "wb") as packed:
+        with zstd.open(draft, "wb") as packed:
             write_catalogue(packed, runs=runs, seed=1, giant_group=giants, giant_workload=giants)
         draft.replace(file)
     return file

@@ -11,11 +11,10 @@ import tempfile
 import weakref
 import zlib
 from collections.abc import Callable, Iterator
+from compression import zstd
 from functools import cached_property, partial
 from pathlib import Path, PurePath
 from typing import Any, BinaryIO, Literal, Self, cast
-
-import zstandard
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.links import without_secrets
@@ -100,7 +99,7 @@ class UpstreamFile:
     def compression(self) -> Compression | None:
         with self.raw() as stream:
             magic = stream.read(4)
-        if magic == zstandard.FRAME_HEADER or magic[1:] == b"\x2a\x4d\x18":  # pzstd starts with a skippable frame
+        if magic == b"\x28\xb5\x2f\xfd" or magic[1:] == b"\x2a\x4d\x18":  # pzstd starts with a skippable frame
             return "zstd"
         if magic.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             return "utf-16"
@@ -156,7 +155,7 @@ class UpstreamFile:
                     if progress:
                         self.bytes_read = raw.tell()
                     yield chunk
-            except (EOFError, UnicodeError, gzip.BadGzipFile, zlib.error, zstandard.ZstdError) as error:
+            except (EOFError, UnicodeError, gzip.BadGzipFile, zlib.error, zstd.ZstdError) as error:
                 message = f"The {self.compression} data is damaged or cut short ({error}). Fetch the file again."
                 raise ExpectedError("FILE_DAMAGED", message) from None
 
@@ -168,29 +167,14 @@ def _open_unchanged(path: Path, size: int, changed_ns: int) -> BinaryIO:
     return path.open("rb")
 
 
-def _plain_chunks(stream: BinaryIO | gzip.GzipFile) -> Iterator[bytes]:
+def _plain_chunks(stream: BinaryIO | io.BufferedIOBase) -> Iterator[bytes]:
     return iter(partial(stream.read, _CHUNK_BYTES), b"")
-
-
-def _zstd_chunks(raw: BinaryIO) -> Iterator[bytes]:
-    """zstandard's own stream reader takes a file that is cut short for a whole one."""
-    decompressor = zstandard.ZstdDecompressor()
-    frame = decompressor.decompressobj()
-    while data := raw.read(2048):  # small, since each byte can unpack to 32 KiB
-        while data:
-            if frame.eof:
-                frame = decompressor.decompressobj()
-            if chunk := frame.decompress(data):
-                yield chunk
-            data = frame.unused_data if frame.eof else b""
-    if not frame.eof:
-        raise EOFError("the last frame has no end")
 
 
 _UNPACKERS: dict[Compression | None, Callable[[BinaryIO], Iterator[bytes]]] = {
     None: _plain_chunks,
     "gzip": lambda raw: _plain_chunks(gzip.GzipFile(fileobj=raw)),
-    "zstd": _zstd_chunks,
+    "zstd": lambda raw: _plain_chunks(zstd.ZstdFile(raw)),
     "utf-16": lambda raw: (text.encode() for text in codecs.iterdecode(_plain_chunks(raw), "utf-16")),
 }
 

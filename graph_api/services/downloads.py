@@ -1,8 +1,7 @@
 """A snapshot's bytes, for those who may read them."""
 
 from collections.abc import AsyncIterator
-
-from zstandard import ZstdError
+from compression.zstd import ZstdError
 
 from graph_api.errors import ExpectedError
 from graph_api.policy.access import ACCESS_PROPERTIES, may_read

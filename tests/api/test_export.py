@@ -4,9 +4,9 @@ import csv
 import io
 import json
 from collections import defaultdict
+from compression import zstd
 
 import pytest
-import zstandard
 
 PAGE = "pageInfo { hasNextPage endCursor }"
 
@@ -14,7 +14,7 @@ PAGE = "pageInfo { hasNextPage endCursor }"
 @pytest.fixture(scope="module")
 def rows(export_file):
     tables = defaultdict(list)
-    with zstandard.open(export_file) as stream:
+    with zstd.open(export_file) as stream:
         for line in io.TextIOWrapper(stream, encoding="utf-8"):
             entry = json.loads(line)
             if entry["table"] in ("benchmark_runs", "record_events"):
@@ -95,7 +95,7 @@ async def test_an_origin_leads_to_the_line_as_written(export_api, export_file, r
     query = """query ($r: String!) { run(ref: $r) { origins {
       locator excerpt source { slug license } snapshot { name publisher { slug } } } } }"""
     [origin] = (await export_api.data(query, {"r": row["runDigest"]}))["run"]["origins"]
-    with zstandard.open(export_file) as stream:
+    with zstd.open(export_file) as stream:
         lines = stream.read().decode().split("\n")
     assert origin["excerpt"] == lines[int(origin["locator"]) - 1]
     assert json.loads(origin["excerpt"])["row"] == row

@@ -1,9 +1,9 @@
 import asyncio
 import json
 import random
+from compression import zstd
 
 import pytest
-import zstandard
 
 from graph_api.ledger.checkpoint import VerifierKey
 from graph_api.ledger.facts import SourceFact
@@ -71,7 +71,7 @@ async def damaged(api, *arguments):
 
 async def test_an_untouched_store_passes_and_each_changed_property_is_named(api):
     assert await damaged(api) == set()
-    given = vars(await write_history(api)) | {"bytes": zstandard.compress(random.Random(0).randbytes(40))}
+    given = vars(await write_history(api)) | {"bytes": zstd.compress(random.Random(0).randbytes(40))}
     assert (await audit(api.store)).damage == []
     for match, name, value, label in CHANGED:
         change = f"{match} WITH n, n.{name} AS old SET n.{name} = {value} RETURN elementId(n), old"
@@ -131,7 +131,7 @@ async def test_a_changed_leaf_and_a_truncated_log_are_found(api):
     size = await api.write(*facts(fast))
     [[stored]] = await cypher(api, "MATCH (n:LogSegment {end: $size}) RETURN n.leaves", size=size)
     [leaf] = leaves_in(stored)
-    changed = zstandard.compress(leaf.replace(b'"mean":100', b'"mean":1'))
+    changed = zstd.compress(leaf.replace(b'"mean":100', b'"mean":1'))
     await cypher(api, "MATCH (n:LogSegment {end: $size}) SET n.leaves = $changed", size=size, changed=changed)
     assert await damaged(api) >= {("Entry", str(size - 1)), ("Run", fast.digest)}
     await cypher(api, "MATCH (n:LogSegment {end: $size}) DELETE n", size=size)

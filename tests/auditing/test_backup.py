@@ -1,9 +1,9 @@
 import asyncio
 import io
 import json
+from compression import zstd
 
 import pytest
-import zstandard
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.options import ImportOptions
@@ -55,7 +55,7 @@ async def test_a_restored_store_gives_the_same_answers_at_every_position(api, sc
     (tmp_path / "key").write_text(key)
     assert graph_api(settings, "backup", path).returncode == 0
     assert path.stat().st_mode & 0o077 == 0
-    content = zstandard.ZstdDecompressor().stream_reader(path.read_bytes()).read()
+    content = zstd.decompress(path.read_bytes())
     assert b"Wrong clocks" in content
     assert not any(secret.encode() in content for secret in ("erased secret", token, key.strip()[-40:]))
 
@@ -137,7 +137,7 @@ async def test_a_backup_goes_through_once_while_texts_come_and_go(api, scratch_s
         patch.setattr(api.store.database, "rows", churn_after_each_page)
         await back_up(api.store.database, tmp_path / "backup")
     assert dumps.count(0) == 1 and len(notes) > 6
-    assert b"Note 0." not in zstandard.ZstdDecompressor().stream_reader((tmp_path / "backup").read_bytes()).read()
+    assert b"Note 0." not in zstd.decompress((tmp_path / "backup").read_bytes())
     await empty(api, scratch_server)
     await restore_from(api, tmp_path / "backup")
     texts = [note["text"] for note in (await api.data("{ attestations { nodes { text } } }"))["attestations"]["nodes"]]
@@ -148,7 +148,7 @@ async def test_a_backup_goes_through_once_while_texts_come_and_go(api, scratch_s
 async def test_a_backup_that_fails_leaves_the_last_one(api, tmp_path):
     await api.write(*facts(*PARENTS))
     (path := tmp_path / "backup").write_text("the last one")
-    await api.store.database.rows("MATCH (n:LogSegment) SET n.leaves = $x", {"x": zstandard.compress(b"\n" * 9)})
+    await api.store.database.rows("MATCH (n:LogSegment) SET n.leaves = $x", {"x": zstd.compress(b"\n" * 9)})
     with pytest.raises(ExpectedError, match="graph-api audit"):
         await back_up(api.store.database, path)
     assert [each.read_text() for each in tmp_path.iterdir()] == ["the last one"]
@@ -156,16 +156,16 @@ async def test_a_backup_that_fails_leaves_the_last_one(api, tmp_path):
 
 def test_a_damaged_or_newer_backup_is_refused():
     packed = (KEPT / "backup-1.tar.zst").read_bytes()
-    tar = zstandard.ZstdDecompressor().stream_reader(packed).read()
+    tar = zstd.decompress(packed)
     changes = [(b"Wrong clocks", b"Right clocks"), (b'"mean":100', b'"mean":900'), (b'"origin":"k', b'"origin":"K')]
     files = [b"", b"text", tar, *(packed[:end] for end in range(1, len(packed) - 4, 499))]
     files += [packed[:at] + bytes([packed[at] ^ 4]) + packed[at + 1 :] for at in range(40, len(packed), 499)]
-    files += [zstandard.compress(tar.replace(*change)) for change in changes]
+    files += [zstd.compress(tar.replace(*change)) for change in changes]
     for data in files:
         with pytest.raises(ExpectedError, match="damaged, cut short or not a backup"):
             archive.checked(io.BytesIO(data), KEPT)
     with pytest.raises(ExpectedError, match="has format 9"):
-        archive.checked(io.BytesIO(zstandard.compress(tar.replace(b'{"format":1', b'{"format":9'))), KEPT)
+        archive.checked(io.BytesIO(zstd.compress(tar.replace(b'{"format":1', b'{"format":9'))), KEPT)
 
 
 @pytest.mark.long

@@ -4,9 +4,9 @@ import json
 import shlex
 import subprocess
 import sys
+from compression import zstd
 
 import pytest
-import zstandard
 
 from graph_api.importers.options import ImportOptions, flag
 from tests.importers.reading_support import RUN_PAGES
@@ -40,7 +40,7 @@ def totals(result):
 @pytest.fixture(scope="module")
 def cut_export(export_file, tmp_path_factory):
     """The rows of the real export that the SOL-ExecBench page's group rests on."""
-    with io.BufferedReader(zstandard.open(export_file, "rb")) as file:
+    with io.BufferedReader(zstd.open(export_file, "rb")) as file:
         lines = [(line, json.loads(line)["row"]) for line in file]
     wanted = {
         row["id"] for _, row in lines if "runDigest" in row and row.get("comparisonKey", "").startswith(SOL_GROUP)

@@ -1,7 +1,7 @@
 import json
+from compression import zstd
 
 import pytest
-import zstandard
 
 from tests.importers import samples
 from tests.importers.reading_support import RUN_PAGES
@@ -38,7 +38,7 @@ async def test_a_run_is_traced_to_its_record_and_back(cli):
 
 @pytest.mark.parametrize(
     "stored",
-    [zstandard.compress(PAGE.read_bytes().replace(b"8530000", b"1530000")), b"damaged"],
+    [zstd.compress(PAGE.read_bytes().replace(b"8530000", b"1530000")), b"damaged"],
     ids=["changed", "damaged"],
 )
 async def test_verify_fails_for_altered_snapshot_bytes(api, cli, stored):

@@ -4,10 +4,10 @@ import json
 import resource
 import subprocess
 import time
+from compression import zstd
 
 import psutil
 import pytest
-import zstandard
 
 from tests.support.commands import GRAPH_API, environment
 from tests.support.people import mutation
@@ -130,7 +130,7 @@ def test_a_chain_cannot_grow_past_its_depth(site, server):
 
 def test_a_file_that_unpacks_to_gigabytes_is_refused(scratch_server, tmp_path):
     file = tmp_path / "runs.jsonl.zst"
-    file.write_bytes(zstandard.compress(run(1).text.encode()) + zstandard.compress(b"\n" * 2**24) * 512)
+    file.write_bytes(zstd.compress(run(1).text.encode()) + zstd.compress(b"\n" * 2**24) * 512)
     command = [GRAPH_API, "import", "--json", file]
     with subprocess.Popen(command, env=environment(scratch_server[1]), stdout=subprocess.PIPE) as importer:
         resource.prlimit(importer.pid, resource.RLIMIT_DATA, (2 * ROOM,) * 2)

@@ -1,8 +1,8 @@
 import gzip
 import io
+from compression import zstd
 
 import pytest
-import zstandard
 
 from graph_api.importers import reading
 from graph_api.importers.files import UpstreamFile
@@ -16,9 +16,7 @@ from tests.importers.reading_support import RUN_PAGES, excerpt, read
 PAGE = (RUN_PAGES / "frobenius-norm.txt").read_bytes()
 
 
-@pytest.mark.parametrize(
-    ("compression", "pack"), [(None, bytes), ("gzip", gzip.compress), ("zstd", zstandard.compress)]
-)
+@pytest.mark.parametrize(("compression", "pack"), [(None, bytes), ("gzip", gzip.compress), ("zstd", zstd.compress)])
 def test_a_stream_gives_the_file_then_its_snapshot_then_its_facts(compression, pack):
     data = pack(PAGE[:2000]) + pack(PAGE[2000:])
     outcomes = read(UpstreamFile.from_stream(io.BytesIO(data)))
@@ -37,9 +35,9 @@ def test_a_stream_gives_the_file_then_its_snapshot_then_its_facts(compression, p
         (b"Dear diary", "FORMAT_UNKNOWN"),
         (PAGE.decode().encode("utf-16-le"), "ENCODING_INVALID"),
         (PAGE.replace("·".encode(), b"\xb7"), "ENCODING_INVALID"),
-        (zstandard.compress(PAGE + b"\n" * 500_000)[:-3], "FILE_DAMAGED"),
+        (zstd.compress(PAGE + b"\n" * 500_000)[:-3], "FILE_DAMAGED"),
         (gzip.compress(PAGE + b"\n" * 500_000)[:-3], "FILE_DAMAGED"),
-        (zstandard.compress(PAGE) + zstandard.compress(b"\n" * 2**20) * 70, "FILE_TOO_LARGE"),
+        (zstd.compress(PAGE) + zstd.compress(b"\n" * 2**20) * 70, "FILE_TOO_LARGE"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -1,11 +1,11 @@
 import json
 import os
 import shutil
+from compression import zstd
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-import zstandard
 
 from tests.released.running import Release
 
@@ -24,5 +24,5 @@ def written(release, export_file, tmp_path_factory):
         shutil.rmtree(folder / "data", ignore_errors=True)
         folder.mkdir(parents=True, exist_ok=True)
         release.script("write_export.py", folder / "data", export_file, percent, folder)
-    kept = json.loads(zstandard.decompress(answers.read_bytes()))
+    kept = json.loads(zstd.decompress(answers.read_bytes()))
     return SimpleNamespace(data=folder / "data", backup=folder / "backup.tar.zst", **kept)

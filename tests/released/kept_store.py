@@ -2,10 +2,9 @@
 
 import json
 from base64 import b64decode
+from compression import zstd
 from pathlib import Path
 from types import SimpleNamespace
-
-import zstandard
 
 from graph_api.services.auditing.audit import audit
 from graph_api.services.log_key import checkpoint
@@ -17,7 +16,7 @@ from tests.support.api import Api, wipe
 BACKUP = Path(__file__).with_name("kept") / "backup.tar.zst"
 KEPT = SimpleNamespace(
     **json.loads(
-        zstandard.decompress(BACKUP.with_name("store.json.zst").read_bytes()),
+        zstd.decompress(BACKUP.with_name("store.json.zst").read_bytes()),
         object_hook=lambda each: b64decode(each["base64"]) if each.keys() == {"base64"} else each,
     )
 )

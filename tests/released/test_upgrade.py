@@ -2,10 +2,10 @@
 
 import asyncio
 import socket
+from compression import zstd
 from contextlib import suppress
 
 import pytest
-import zstandard
 
 from graph_api.errors import ExpectedError
 from graph_api.services.rebuilding import clearing
@@ -66,7 +66,7 @@ async def test_an_upgrade_that_fails_again_and_again_shows_nothing_and_ends_whol
 async def test_a_damaged_log_is_refused_untouched(scratch_server, database):
     await kept_store.load(*scratch_server)
     [[leaves]] = await database.rows("MATCH (first:LogSegment {start: 0}) RETURN first.leaves", {})
-    changed = zstandard.compress(zstandard.decompress(leaves).replace(b"Synthetic", b"Authentic"))
+    changed = zstd.compress(zstd.decompress(leaves).replace(b"Synthetic", b"Authentic"))
     await database.rows("MATCH (first:LogSegment {start: 0}) SET first.leaves = $changed", {"changed": changed})
     before = await database.rows(EVERYTHING, {})
     with pytest.raises(ExpectedError, match=r"Entry 0: it does not have its stored hash\. Nothing was changed"):

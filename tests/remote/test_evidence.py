@@ -1,10 +1,9 @@
 """`trace`, `bundle` and `download` on both ways, and what `verify` and a citation say."""
 
 import json
+from compression import zstd
 from dataclasses import replace
 from itertools import chain
-
-import zstandard
 
 from graph_api.importers.files import UpstreamFile
 from graph_api.policy.roles import Caller, Role
@@ -52,7 +51,7 @@ async def test_a_download_is_checked_and_is_never_a_page(api, cli, remote, serve
     absent = served.http.get(path[:-1], headers=token)
     assert (absent.status_code, code_of(absent)) == (404, "NOT_FOUND")
 
-    for stored in (zstandard.compress(PAGE.read_bytes().replace(b"8530000", b"1530000")), b"damaged"):
+    for stored in (zstd.compress(PAGE.read_bytes().replace(b"8530000", b"1530000")), b"damaged"):
         await api.store.database.rows("MATCH (piece:FilePiece) SET piece.data = $data", {"data": stored})
         assert "[SNAPSHOT_ALTERED]" in (await remote("download", SNAPSHOT, "-o", copy, status=1)).stderr
         assert "[SNAPSHOT_ALTERED]" in (await remote("trace", "3a3d8e7f", "--verify", status=1)).output

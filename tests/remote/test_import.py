@@ -3,11 +3,11 @@
 import io
 import json
 import socket
+from compression import zstd
 
 import httpx
 import psutil
 import pytest
-import zstandard
 
 from graph_api.importers.options import ImportOptions
 from graph_api.importers.report import Report
@@ -34,7 +34,7 @@ def headers(token):
 def catalogue(tmp_path_factory):
     write_catalogue(text := io.BytesIO(), runs=3000, seed=3)
     path = tmp_path_factory.mktemp("sent") / "catalogue.jsonl.zst"
-    path.write_bytes(zstandard.compress(text.getvalue()))
+    path.write_bytes(zstd.compress(text.getvalue()))
     return path
 
 

@@ -2,10 +2,9 @@
 
 import tempfile
 from collections.abc import AsyncIterator
+from compression.zstd import ZstdError
 from hashlib import sha256
 from pathlib import Path
-
-from zstandard import ZstdError
 
 from graph_api.importers.files import UpstreamFile
 from graph_api.store.db.database import Database

@@ -9,13 +9,13 @@ import io
 import tarfile
 from base64 import b64encode
 from collections.abc import Iterator
+from compression import zstd
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import IO, BinaryIO, NamedTuple
 
 import orjson
-import zstandard
 
 from graph_api.errors import ExpectedError
 from graph_api.ledger.facts import RedactionFact, SnapshotFact, digest_in
@@ -56,7 +56,7 @@ class Writer:
 @contextmanager
 def writing(file: BinaryIO, header: Header) -> Iterator[Writer]:
     with (
-        zstandard.ZstdCompressor(write_checksum=True).stream_writer(file, closefd=False) as packed,
+        zstd.ZstdFile(file, "w", options={zstd.CompressionParameter.checksum_flag: 1}) as packed,
         tarfile.open(fileobj=packed, mode="w|") as archive,
     ):
         writer = Writer(archive)
@@ -70,7 +70,7 @@ def members(file: BinaryIO) -> Iterator[tuple[str, str, IO[bytes]]]:
     """The folder, name and content of each. Nothing is ever unpacked to a path that the archive names."""
     file.seek(0)
     with (
-        zstandard.ZstdDecompressor().stream_reader(file, closefd=False) as unpacked,
+        zstd.ZstdFile(file) as unpacked,
         tarfile.open(fileobj=unpacked, mode="r|") as archive,
     ):
         while member := archive.next():
@@ -103,7 +103,7 @@ def checked(file: BinaryIO, name: Path) -> Header:
     """Reads the whole file. Raises `ExpectedError` unless it is a backup with nothing changed or missing."""
     try:
         return _checked(file)
-    except (tarfile.TarError, zstandard.ZstdError, ValueError, LookupError, TypeError, StopIteration) as error:
+    except (tarfile.TarError, zstd.ZstdError, EOFError, ValueError, LookupError, TypeError, StopIteration) as error:
         message = f"{name} is damaged, cut short or not a backup: {str(error) or 'it is empty'}. Nothing was changed."
         raise ExpectedError("BACKUP_DAMAGED", message) from None
 

@@ -6,10 +6,9 @@ A compressed file is kept both as given, which its digest is of, and unpacked, w
 import asyncio
 import gc
 from collections.abc import AsyncIterator, Collection, Iterator, Sequence
+from compression import zstd
 from functools import partial
 from itertools import count, islice
-
-import zstandard
 
 from graph_api.errors import ExpectedError
 from graph_api.importers.files import UpstreamFile
@@ -30,7 +29,7 @@ def pieces_of(file: UpstreamFile) -> Iterator[Piece]:
     for unpacked in (False, True) if file.compression else (False,):
         with file.unpacked() if unpacked else file.raw() as stream:
             for number, data in enumerate(iter(partial(stream.read, PIECE_BYTES), b"")):
-                yield file.digest, piece_id(file.digest, number, unpacked=unpacked), zstandard.compress(data, 1)
+                yield file.digest, piece_id(file.digest, number, unpacked=unpacked), zstd.compress(data, 1)
 
 
 async def keep_pieces(database: Database, pieces: Iterator[Piece], *, late: bool = False) -> None:
@@ -71,7 +70,7 @@ async def file_bytes(database: Database, digest: str, *, unpacked: bool = False)
         for key in ids:
             if key not in pieces:
                 return
-            yield zstandard.decompress(pieces[key])
+            yield zstd.decompress(pieces[key])
 
 
 async def excerpts(database: Database, places: Sequence[tuple[str, bool, Sequence[int]]]) -> list[bytes]:
@@ -85,8 +84,8 @@ async def excerpts(database: Database, places: Sequence[tuple[str, bool, Sequenc
     for keys, (digest, _, (start, end)) in zip(ids, places, strict=True):
         offset = start % PIECE_BYTES
         try:
-            found.append(b"".join([zstandard.decompress(pieces[key]) for key in keys])[offset : offset + end - start])
-        except KeyError, zstandard.ZstdError:
+            found.append(b"".join([zstd.decompress(pieces[key]) for key in keys])[offset : offset + end - start])
+        except KeyError, zstd.ZstdError:
             raise damaged_file(digest) from None
     return found
 

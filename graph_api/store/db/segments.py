@@ -1,9 +1,8 @@
 """The log as stored: `LogSegment` nodes, each with leaves of one write and one tile of 256."""
 
 from collections.abc import Iterator, Sequence
+from compression import zstd
 from typing import Any
-
-import zstandard
 
 from graph_api.ledger.merkle import HASH_SIZE, Frontier, leaf_hash
 from graph_api.ledger.tiles import TILE, TILE_HEIGHT
@@ -26,7 +25,7 @@ def segments_of(leaves: Sequence[tuple[bytes, str]], frontier: Frontier) -> Iter
                 "start": frontier.size - len(held),
                 "end": frontier.size,
                 "micros": micros_of(time),
-                "leaves": zstandard.compress(b"\n".join(held), 1),
+                "leaves": zstd.compress(b"\n".join(held), 1),
                 "hashes": b"".join(hashes),
                 "subtrees": b"".join(completed[TILE_HEIGHT:]) or None,
             }
@@ -34,7 +33,7 @@ def segments_of(leaves: Sequence[tuple[bytes, str]], frontier: Frontier) -> Iter
 
 
 def leaves_in(segment: bytes) -> list[bytes]:
-    return zstandard.decompress(segment).split(b"\n")
+    return zstd.decompress(segment).split(b"\n")
 
 
 def hashes_in(packed: bytes | None) -> list[bytes]:

@@ -1,9 +1,8 @@
 """Reads the log: whose it is, its leaves, and the hashes that proofs are made of."""
 
 from collections.abc import AsyncIterator, Collection, Iterable
+from compression.zstd import ZstdError
 from typing import NamedTuple
-
-from zstandard import ZstdError
 
 from graph_api.errors import ExpectedError
 from graph_api.ledger import merkle

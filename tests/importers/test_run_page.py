@@ -29,6 +29,8 @@ def test_a_page_gives_names_licence_and_date():
         "operation": "FrobeniusNorm",
         "workload": "dim1 = 512 · dim2 = 512 · features = 64 · batch_size = 112 · fp32",
         "license": "MIT",
+        "rank": "2",
+        "comparison key": "sha256:9424c363735520ae…",
     }
     assert list(json.loads(excerpt(FROBENIUS, outcomes.runs[0]))) == ["run", "protocol", "environment"]
 

@@ -1,6 +1,6 @@
 """A run page of kernelindex.com saved as text: a run record, with the site's own words before and after it.
 
-Of those words only editorial facts are taken. Ranks and shortened digests are the site's claims at the time.
+Those words are kept only as claims. Its rank and shortened comparison key are the site's at the time, never ours.
 """
 
 import re
@@ -25,7 +25,8 @@ _MAX_CLAIM_LENGTH = 500
 _RECORD_START = re.compile(rb'\{(?:\s|\xc2\xa0)*"(?:run|protocol|environment)"\s*:\s*\{')
 _INDENT = re.compile(rb"^(?: |\xc2\xa0)+", re.MULTILINE)
 _LABELS = ("implementation", "project", "revision", "workload", "comparison key", "source", "external id")
-_CLAIMED = ("implementation", "project", "revision", "workload", "source")
+_CLAIMED = ("implementation", "project", "revision", "workload", "comparison key", "source")
+_RANK = re.compile(r"Rank ([0-9]{1,9}) in its comparison group\b")
 _FOOTER = re.compile(r"Published (\d{4}-\d\d-\d\d) · ([^\n]{1,1000}?)\s*(?:All results for ([^\n→]{1,500})|$)", re.M)
 
 
@@ -54,7 +55,8 @@ def _read(file: UpstreamFile, options: ImportOptions) -> Iterator[Outcome]:
         except ExpectedError as error:
             yield refusal(file, f"line {node.line}", error)
         else:
-            said = _identity(_lines(before), record.run.metadata.get("title", "")) | _footer(_lines(after))
+            above = _lines(before)
+            said = _identity(above, record.run.metadata.get("title", "")) | _rank(above) | _footer(_lines(after))
             yield from _facts(file, node, records, record, said)
 
 
@@ -95,6 +97,10 @@ def _identity(lines: list[str], run_title: str) -> dict[str, str]:
         if rest and rest[0].startswith(label):
             table[label] = rest.pop(0).removeprefix(label).strip() or (rest.pop(0) if rest else "")
     return {label: table[label] for label in _CLAIMED if label in table}
+
+
+def _rank(lines: list[str]) -> dict[str, str]:
+    return next(({"rank": found[1]} for line in lines if (found := _RANK.match(line))), {})
 
 
 def _footer(lines: list[str]) -> dict[str, str]:

@@ -14,8 +14,10 @@ from graph_api.schema.execution.plan import Step, Values
 from graph_api.schema.fields import batch, derived, found_by_ref, link, stored
 from graph_api.schema.loading import load
 from graph_api.schema.scalars import DateTime, Digest, Long
+from graph_api.schema.types import names
 from graph_api.schema.types.attestation_lists import AttestationConnection, attestations_of
 from graph_api.schema.types.common import Node
+from graph_api.schema.types.retractions import Retractable
 from graph_api.schema.types.run_lists import described
 from graph_api.schema.types.sources import Snapshot
 from graph_api.store.model import graph
@@ -30,11 +32,12 @@ else:
 
 
 @strawberry.type(description="A person, across all of their tokens and keys; or a stand-in for a file's publisher.")
-class Actor(Node):
+class Actor(Retractable, Node):
     name: str | None = stored("name", "Their display name. Null once hidden or erased.")
     salt: str | None = stored("salt", "The salt of the log's hash of `name`. Null whenever that name is.")
     signer: str = stored("id", "The opaque id that the log and signed statements know them by.")
     keys: SigningKeyConnection = linked_back(graph.KEY_OWNER, "Every key that they registered.")
+    snapshots: names.SnapshotConnection = linked_back(graph.SNAPSHOT_SENDER, "The files that they sent.")
     file: Snapshot | None = link(graph.ACTOR_FILE, "The file whose corrections it stands for; null for a person.")
 
 

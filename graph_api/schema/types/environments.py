@@ -7,6 +7,7 @@ from graph_api.schema.fields import from_spec, link, stored
 from graph_api.schema.scalars import Digest, Long
 from graph_api.schema.types import names
 from graph_api.schema.types.common import Label, Manifested, Node, entries
+from graph_api.schema.types.retractions import Retractable
 from graph_api.schema.types.run_lists import runs_of
 from graph_api.store.model import graph
 
@@ -23,7 +24,7 @@ class Gpu(Node):
 
 
 @strawberry.type(description="The hardware and software that a run executed on. A null field was not published.")
-class Environment(Node, Manifested):
+class Environment(Retractable, Node, Manifested):
     gpu: Gpu | None = link(graph.ENVIRONMENT_GPU, "Its GPU, under our name for it.")
     product: str | None = from_spec("hardware.product", "The GPU as the manifest names it.")
     form_factor: str | None = from_spec("hardware.formFactor", "The variant or runner, as the manifest names it.")

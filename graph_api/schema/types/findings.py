@@ -76,11 +76,17 @@ async def _subjects(found: Sequence[findings.Finding], step: Step, context: Cont
     return [nodes[finding.subject] for finding in found]
 
 
+async def _related(found: Sequence[findings.Finding], step: Step, context: Context) -> Values:
+    nodes = await load_nodes(step, context, {ref for finding in found for ref in finding.related})
+    return [[nodes[ref] for ref in finding.related] for finding in found]
+
+
 @strawberry.type(description="A lead to follow. It changes no rank.")
 class Finding:
     kind: FindingKind = derived(lambda finding: finding.kind, "The rule that it comes from.")
     subject: Node = batch(_subjects, "What it is about.")
     message: str = derived(lambda finding: finding.message, "What was found, in a sentence.")
+    related: list[Node] = batch(_related, "The other nodes that `message` names, in its order.", length=2)
 
 
 if TYPE_CHECKING:

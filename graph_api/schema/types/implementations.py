@@ -16,6 +16,7 @@ from graph_api.schema.types import names
 from graph_api.schema.types.artifacts import Artifact, artifact_field
 from graph_api.schema.types.common import Manifested, Node
 from graph_api.schema.types.operations import Operation
+from graph_api.schema.types.retractions import Retractable
 from graph_api.schema.types.run_lists import runs_of
 from graph_api.store.model import graph
 from graph_api.store.read.history import revisions_of
@@ -55,7 +56,7 @@ async def _revisions(implementations: Sequence[Record], step: Step, context: Con
 
 
 @strawberry.type(description="One revision of the code for an operation. A null field was not published.")
-class Implementation(Node, Manifested):
+class Implementation(Retractable, Node, Manifested):
     name: str | None = from_manifest(
         implementation_name,
         "What it is called whatever its revision. With its project and operation, it names a kernel.",

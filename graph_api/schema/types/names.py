@@ -14,6 +14,7 @@ def _lazy(name: str, module: str) -> Any:
 if TYPE_CHECKING:
     # A type checker has nothing to learn from them: no field of these classes is ever read as an attribute.
     type Actor = Any
+    type Correction = Any
     type Run = Any
     type Workload = Any
     type Implementation = Any
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     type SourceConnection = Any
 else:
     Actor = _lazy("Actor", "actors")
+    Correction = _lazy("Correction", "corrections")
     Run = _lazy("Run", "runs")
     Workload = _lazy("Workload", "workloads")
     Implementation = _lazy("Implementation", "implementations")

@@ -6,12 +6,13 @@ from graph_api.schema.fields import from_spec
 from graph_api.schema.scalars import Long
 from graph_api.schema.types import names
 from graph_api.schema.types.common import Manifested, Node
+from graph_api.schema.types.retractions import Retractable
 from graph_api.schema.types.run_lists import runs_of
 from graph_api.store.model import graph
 
 
 @strawberry.type(description="How a measurement is taken. A null field was not published.")
-class Protocol(Node, Manifested):
+class Protocol(Retractable, Node, Manifested):
     harness: str | None = from_spec("harness.name", "The program that runs and times the code.")
     harness_version: str | None = from_spec("harness.version", "Its version.")
     harness_repository: str | None = from_spec("harness.repository", "Where its code is.")

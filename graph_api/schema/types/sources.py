@@ -15,6 +15,7 @@ from graph_api.schema.fields import batch, derived, link, stored, stored_json
 from graph_api.schema.scalars import JSON, DateTime, Digest, Long
 from graph_api.schema.types import names
 from graph_api.schema.types.common import Label, Node, entries
+from graph_api.schema.types.retractions import Retractable
 from graph_api.schema.types.run_lists import runs_of
 from graph_api.store.db.files import excerpts
 from graph_api.store.model import graph
@@ -22,6 +23,7 @@ from graph_api.store.model.descriptions import description_before
 from graph_api.store.read.shapes import Record, Shape
 
 KERNELINDEX_RUNS = "https://kernelindex.com/runs/"
+PREVIEW_BYTES = 64 * 1024
 
 
 def _said(name: str, description: str) -> Any:
@@ -49,8 +51,16 @@ def _download_urls(snapshots: Sequence[Record], step: Step, context: Context) ->
     return [file_path(each["digest"]) if may_read(context.caller, each) else None for each in snapshots]
 
 
+async def _previews(snapshots: Sequence[Record], step: Step, context: Context) -> Values:
+    def opening(snapshot: Record) -> Record:
+        end = PREVIEW_BYTES if snapshot["compression"] else min(snapshot["size"], PREVIEW_BYTES)
+        return {"span": (0, end), "private": False, graph.ORIGIN_SNAPSHOT: snapshot}
+
+    return await excerpts_of(list(map(opening, snapshots)), step, context)
+
+
 @strawberry.type(description="One upstream file as one sender brought it. Its bytes never change.")
-class Snapshot(Node):
+class Snapshot(Retractable, Node):
     digest: Digest = stored("digest", "The SHA-256 of the file as it was given, compressed or not.")
     name: str = stored("name", "The file's name.")
     size: Long = stored("size", "Its size in bytes, as given.")
@@ -64,6 +74,12 @@ class Snapshot(Node):
         _download_urls,
         "Where its bytes are served, relative to the server. Null for a caller who may not read them.",
         needs=["digest", *ACCESS_PROPERTIES],
+    )
+    preview: str | None = batch(
+        _previews,
+        f"Its first {PREVIEW_BYTES // 1024} KiB as text, unpacked. Null for a caller who may not read it.",
+        needs=["digest", "size", "compression", *ACCESS_PROPERTIES],
+        cost=100,
     )
     publisher: Source | None = link(graph.SNAPSHOT_PUBLISHER, "Who published the file, which may not be who ran it.")
     sender: names.Actor | None = link(graph.SNAPSHOT_SENDER, "Who sent it through the API. Null for the operator.")

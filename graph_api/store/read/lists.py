@@ -22,6 +22,7 @@ def by_position(whole: Seek, after: int, limit: int, direction: str = "ASC") -> 
 
 FIRST_ORIGINS = by_position(ORIGINS, -1, MOST_LISTED)
 LAST_CORRECTIONS = by_position(CORRECTIONS_OF_RUN, -1, MOST_LISTED, "DESC")
+LAST_OWN_CORRECTION = by_position(Seek(statement("lists/corrections_of_node"), "at", {}), -1, 1, "DESC")
 
 
 def all_of(kind: Kind, after: int, limit: int) -> Seek:

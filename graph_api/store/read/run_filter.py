@@ -128,6 +128,8 @@ OPERATIONS_CALLED = statement(
 )
 
 # Of those with `workloads` or a `reach`, the most selective comes first.
+WITHIN_AXES = f"all(axis IN $axes WHERE all(size IN [{statement('filters/axis')}] WHERE axis.min <= size <= axis.max))"
+
 FILTERS = {
     "externalId": _by_origin("externalId", "externalId")._replace(narrow=True),
     "implementation": _of_implementation("digest", "part.digest STARTS WITH $implementation")._replace(
@@ -213,11 +215,7 @@ FILTERS = {
     "dtype": Condition(on_category=_has_dtype("category", "$dtype"), value=lambda text: dtype_named(text[:300])),
     "language": Condition(on_category="category.language = $language", value=str.lower),
     "license": Condition(on_category="toLower(category.license) = toLower($license)"),
-    "axes": Condition(
-        on_workload=f"all(axis IN $axes WHERE all(size IN [{statement('filters/axis')}] "
-        "WHERE axis.min <= size <= axis.max))",
-        value=lambda given: filter_values.axes(given) or None,
-    ),
+    "axes": Condition(on_workload=WITHIN_AXES, value=lambda given: filter_values.axes(given) or None),
     "leading": Condition(
         f"EXISTS {{ MATCH (lead:Leader {{run: node.at}}) WHERE {is_current('lead')} }}", value=lambda only: only or None
     ),

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from graph_api.policy.evidence import rerun_disagrees
 from graph_api.policy.findings import IMPLAUSIBLE_LEAD, FindingKind
+from graph_api.policy.refs import actor_id
 from graph_api.store.db.statements import statement
 from graph_api.store.model import graph
 from graph_api.store.model.attestations import claim_of
@@ -35,10 +36,14 @@ class _Rule(NamedTuple):
     kind: FindingKind
     subject: Kind
     message: str  # with a `{}` for each of a row's `details` after the first, which is the subject's key
+    named: tuple[Kind | None, ...] = ()  # the kind of node that each of those details is the key of
 
 
 _MISMATCH = _Rule(
-    FindingKind.OPERATION_MISMATCH, graph.RUN, "Its implementation is of the operation {}, and its workload of {}."
+    FindingKind.OPERATION_MISMATCH,
+    graph.RUN,
+    "Its implementation is of the operation {}, and its workload of {}.",
+    (graph.OPERATION, graph.OPERATION),
 )
 _MISSING = {
     kind: _Rule(
@@ -52,6 +57,7 @@ _SHARED = _Rule(
     FindingKind.SHARED_SOURCE_CODE,
     graph.IMPLEMENTATION,
     "The source code {} is under more than one project, such as {} and {}.",
+    (None, graph.PROJECT, graph.PROJECT),
 )
 _LEAD = _Rule(  # its rows name a group, and the subject is whoever leads that
     FindingKind.IMPLAUSIBLE_LEAD,
@@ -60,12 +66,23 @@ _LEAD = _Rule(  # its rows name a group, and the subject is whoever leads that
 )
 _STATISTICS = _Rule(FindingKind.INCONSISTENT_STATISTICS, graph.RUN, "{}")
 _REPEAT = _Rule(
-    FindingKind.REPEATED_MEASUREMENT, graph.RUN, "It is the measurement of the run {} met again, and no second result."
+    FindingKind.REPEATED_MEASUREMENT,
+    graph.RUN,
+    "It is the measurement of the run {} met again, and no second result.",
+    (graph.RUN,),
 )
 _UNCONFIRMED = _Rule(
-    FindingKind.UNCONFIRMED_SOURCE, graph.RUN, "It names the source {}, and its sender {} does not speak for that."
+    FindingKind.UNCONFIRMED_SOURCE,
+    graph.RUN,
+    "It names the source {}, and its sender {} does not speak for that.",
+    (None, graph.ACTOR),
 )
-_RERUN = _Rule(FindingKind.DISAGREEING_RERUN, graph.RUN, "The rerun {} passed with {} ns, and the run gives {}.")
+_RERUN = _Rule(
+    FindingKind.DISAGREEING_RERUN,
+    graph.RUN,
+    "The rerun {} passed with {} ns, and the run gives {}.",
+    (graph.ATTESTATION,),
+)
 _CONTEST = _Rule(FindingKind.CONTESTED_LEADER, graph.RUN, "It has rank 1, and {} contested it.")  # it has no rows
 _RULES = [_MISMATCH, *_MISSING.values(), _SHARED, _LEAD, _STATISTICS, _REPEAT, _UNCONFIRMED, _RERUN, _CONTEST]
 
@@ -222,6 +239,7 @@ class Finding(NamedTuple):
     kind: FindingKind
     subject: NodeRef
     message: str
+    related: list[NodeRef]
 
 
 async def findings_after(view: View, kind: FindingKind | None, after: str, limit: int) -> list[Finding]:
@@ -276,4 +294,6 @@ async def _contests(view: View, runs: Collection[str] | None) -> list[Finding]:
 
 
 def _finding(place: str, rule: _Rule, key: str, *named: str) -> Finding:
-    return Finding(place, rule.kind, (rule.subject.label, key), rule.message.format(*named))
+    kinds = zip(rule.named, named, strict=False)
+    related = [(kind.label, actor_id(name) if kind is graph.ACTOR else name) for kind, name in kinds if kind]
+    return Finding(place, rule.kind, (rule.subject.label, key), rule.message.format(*named), related)

@@ -1,0 +1,1 @@
+MATCH (parent)<-[:CORRECTS]-(node) WHERE node.at < at

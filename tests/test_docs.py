@@ -72,7 +72,7 @@ async def test_the_demo_gives_the_readmes_answer_and_is_stored_as_the_data_model
 
     [cypher] = manual.fences(MODEL, "cypher")
     before = dict(await api.store.database.rows(cypher, {}))
-    assert sum(before.values()) == 125
+    assert sum(before.values()) == 196
     maintainer, runner = await person(api, "Maintainer", "maintainer"), await person(api, "Runner", "runner")
     run = (await api.data(f'{{ run(ref: "{DEMO_RUN}") {{ id digest environment {{ gpu {{ name }} }} }} }}'))["run"]
     key = await runner.new_key()

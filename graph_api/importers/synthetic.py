@@ -63,8 +63,8 @@ class _Generator:
         self._plan = plan
         self._random = random
         self._seed = seed
-        self._protocols = {style: _protocol(style) for style in Style}
-        self._environments = {gpu: _environment(gpu) for gpu in GPU_SHARES}
+        self._protocols = {style: protocol_manifest(style) for style in Style}
+        self._environments = {gpu: environment_manifest(gpu) for gpu in GPU_SHARES}
         self._correctness = correctness_key({"correctness": _CORRECTNESS})
         self._operations: list[str] = []
         self._workloads: list[str] = []
@@ -72,9 +72,8 @@ class _Generator:
         self._run_count = 0
 
     def rows(self) -> Iterator[tuple[str, Document]]:
-        policy = {"terms": "Synthetic data. No kernel was run, and no figure says anything about real hardware."}
-        yield "sources", {"id": "source", "slug": SYNTHETIC_SOURCE, "name": "Synthetic data", "policy": policy}
-        yield from (("projects", _project(index)) for index in range(self._plan.projects))
+        yield "sources", source_row()
+        yield from (("projects", project_row(index)) for index in range(self._plan.projects))
         yield from (("operations", self._operation(index)) for index in range(self._plan.operations))
         yield from (("workloads", self._workload(index)) for index in range(self._plan.workloads))
         yield from (("implementations", row) for row in self._implementation_rows())
@@ -82,18 +81,8 @@ class _Generator:
 
     def _operation(self, index: int) -> Document:
         family, title, hidden = _kernel(index)
-        tensor = {"shape": ["tokens", "hidden"], "dtype": "bf16"}
-        spec = {
-            "family": family,
-            "axes": {
-                "tokens": {"role": "variable", "type": "integer"},
-                "hidden": {"role": "constant", "type": "integer", "value": hidden},
-            },
-            "inputs": [{"name": "x", "tensor": tensor}],
-            "outputs": [{"name": "y", "tensor": tensor}],
-            "semantics": {"expression": f"y = synthetic {family}(x)", "mutation": "none", "determinism": "unspecified"},
-        }
-        digest, manifest = _manifest("OperationSpec", f"{family}-h{hidden}", f"{title}, hidden {hidden}", spec)
+        spec = operation_spec(family, hidden)
+        digest, manifest = synthetic_manifest("OperationSpec", f"{family}-h{hidden}", f"{title}, hidden {hidden}", spec)
         self._operations.append(digest)
         return {
             "id": f"operation-{index}",
@@ -105,14 +94,9 @@ class _Generator:
     def _workload(self, index: int) -> Document:
         operation, tokens = self._plan.operation_of(index), self._tokens(index)
         family, title, hidden = _kernel(operation)
-        spec = {
-            "operationSpecDigest": self._operations[operation],
-            "axes": {"tokens": tokens, "hidden": hidden},
-            "tensors": {"x": {"shape": [tokens, hidden], "dtype": "bf16"}},
-            "correctness": _CORRECTNESS,
-        }
+        spec = workload_spec(self._operations[operation], tokens, hidden)
         name = self._plan.workload_names.get(index, f"{family}-h{hidden}-t{tokens}")
-        digest, manifest = _manifest("WorkloadCase", name, f"{title}, {tokens} tokens, hidden {hidden}", spec)
+        digest, manifest = synthetic_manifest("WorkloadCase", name, f"{title}, {tokens} tokens, hidden {hidden}", spec)
         self._workloads.append(digest)
         return {"workloadDigest": digest, "manifest": manifest}
 
@@ -148,7 +132,7 @@ class _Generator:
         if self._random.random() < 0.83:
             spec["source"] = {"contentDigest": self._made_up_digest(), "fileName": f"synthetic-{family}.py"}
         name, title = f"{family}-h{hidden}-v{revision}", f"{_team(project)} {title} v{revision}"
-        digest, manifest = _manifest("ImplementationRevision", name, title, spec)
+        digest, manifest = synthetic_manifest("ImplementationRevision", name, title, spec)
         return {"projectId": f"project-{project}", "implementationDigest": digest, "manifest": manifest}
 
     def _runs(self, group: Group) -> Iterator[Document]:
@@ -176,7 +160,7 @@ class _Generator:
                     correctness=self._correctness,
                     metric=metric,
                 )
-            digest, run = _manifest("BenchmarkRun", f"run-{self._run_count}", f"{title} on {group.gpu}", spec)
+            digest, run = synthetic_manifest("BenchmarkRun", f"run-{self._run_count}", f"{title} on {group.gpu}", spec)
             yield {
                 "id": f"run-{self._run_count}",
                 "sourceId": "source",
@@ -232,10 +216,38 @@ class _Generator:
         return "sha256:" + self._random.randbytes(32).hex()
 
 
-def _manifest(kind: str, name: str, title: str, spec: Document) -> tuple[str, Document]:
+def synthetic_manifest(kind: str, name: str, title: str, spec: Document) -> tuple[str, Document]:
     hashed = {"apiVersion": API_VERSION, "kind": kind, "spec": spec}
     metadata = {"name": f"synthetic-{name}", "title": title + _MARK, "labels": {"synthetic": "true"}}
     return digest_of(hashed), {**hashed, "metadata": metadata}
+
+
+def source_row() -> Document:
+    policy = {"terms": "Synthetic data. No kernel was run, and no figure says anything about real hardware."}
+    return {"id": "source", "slug": SYNTHETIC_SOURCE, "name": "Synthetic data", "policy": policy}
+
+
+def operation_spec(family: str, hidden: int) -> Document:
+    tensor = {"shape": ["tokens", "hidden"], "dtype": "bf16"}
+    return {
+        "family": family,
+        "axes": {
+            "tokens": {"role": "variable", "type": "integer"},
+            "hidden": {"role": "constant", "type": "integer", "value": hidden},
+        },
+        "inputs": [{"name": "x", "tensor": tensor}],
+        "outputs": [{"name": "y", "tensor": tensor}],
+        "semantics": {"expression": f"y = synthetic {family}(x)", "mutation": "none", "determinism": "unspecified"},
+    }
+
+
+def workload_spec(operation: str, tokens: int, hidden: int) -> Document:
+    return {
+        "operationSpecDigest": operation,
+        "axes": {"tokens": tokens, "hidden": hidden},
+        "tensors": {"x": {"shape": [tokens, hidden], "dtype": "bf16"}},
+        "correctness": _CORRECTNESS,
+    }
 
 
 def _kernel(operation: int) -> tuple[str, str, int]:
@@ -249,24 +261,24 @@ def _team(project: int) -> str:
     return f"{_TEAMS[index]}-{lap + 1}" if lap else _TEAMS[index]
 
 
-def _project(index: int) -> Document:
+def project_row(index: int) -> Document:
     title = f"{_team(index)} Kernels"
-    _, manifest = _manifest("SoftwareProject", _team(index).lower(), title, {"name": title + _MARK})
+    _, manifest = synthetic_manifest("SoftwareProject", _team(index).lower(), title, {"name": title + _MARK})
     return {"id": f"project-{index}", "slug": manifest["metadata"]["name"], "name": title + _MARK, "manifest": manifest}
 
 
-def _protocol(style: Style) -> tuple[str, Document]:
+def protocol_manifest(style: Style) -> tuple[str, Document]:
     spec = {
         "harness": {"name": f"Synthetic {style.value} harness"},
         "measurement": {"timer": "synthetic", "primaryStatistic": _STATISTICS[style]},
     }
-    return _manifest("BenchmarkProtocol", style.value, f"{style.value.capitalize()} protocol", spec)
+    return synthetic_manifest("BenchmarkProtocol", style.value, f"{style.value.capitalize()} protocol", spec)
 
 
-def _environment(model: str) -> tuple[str, Document]:
+def environment_manifest(model: str) -> tuple[str, Document]:
     gpu = gpu_named(model)
     spec = {
         "hardware": {"vendor": gpu.vendor, "product": gpu.name, "architecture": gpu.architecture},
         "software": {"operatingSystem": "synthetic"},
     }
-    return _manifest("ExecutionEnvironment", model.lower(), f"{gpu.name} host", spec)
+    return synthetic_manifest("ExecutionEnvironment", model.lower(), f"{gpu.name} host", spec)

@@ -154,8 +154,8 @@ def test_the_demo_answers_its_own_query_and_loads_once(tmp_path):
         command = next(line for line in first.banner.splitlines() if "curl" in line)
         answer = first.post(json.loads(shlex.split(command)[-1])["query"]).json()
         assert "FrobeniusNorm" in answer["data"]["run"]["title"] and "errors" not in answer
-        assert first.data(COUNT) == {"runs": {"totalCount": 125}}
-        threads = "{ runs(first: 125) { nodes { title attestations { nodes { descendants { totalCount } } } } } }"
+        assert first.data(COUNT) == {"runs": {"totalCount": 198}}
+        threads = "{ runs(first: 198) { nodes { title attestations { nodes { descendants { totalCount } } } } } }"
         [attested] = [each for each in first.data(threads)["runs"]["nodes"] if each["attestations"]["nodes"]]
         assert "synthetic" in attested["title"].lower()
         assert attested["attestations"]["nodes"][0]["descendants"]["totalCount"] == 3

@@ -54,6 +54,7 @@ def _serve(demo: bool, host: str, port: int, workers: int) -> None:
     sites, witnesses = Sites(settings, host), listed_witnesses(settings.witnesses)
     start_logging()
     with listen(host, port) as listener:
+        _install_console(settings)
         if not settings.neo4j_uri:
             click.echo(one_line(f"Opening the built-in Neo4j in {settings.data_dir}"))
         with bolt_address(settings) as address:
@@ -67,6 +68,16 @@ def _serve(demo: bool, host: str, port: int, workers: int) -> None:
                 settings, address, sites, Metrics(workers), WriteLimit(settings.writes_per_minute), witnesses
             )
             run_workers(shared, listener, workers)
+
+
+def _install_console(settings: Settings) -> None:
+    from graph_api.errors import ExpectedError
+    from graph_api.server.explorer.graphiql import ensure_graphiql
+
+    try:
+        ensure_graphiql(settings)
+    except ExpectedError as error:
+        click.echo(one_line(f"{error} All but the explorer's console works. GRAPH_API_NPM_URL names a mirror."))
 
 
 async def _prepare(address: BoltAddress, settings: Settings, demo: bool) -> None:

@@ -25,7 +25,7 @@ from starlette.websockets import WebSocket
 
 from graph_api.errors import ExpectedError
 from graph_api.server import download_route, log_routes
-from graph_api.server.explorer.routes import ROUTES
+from graph_api.server.explorer.routes import ROUTES, shell_of
 from graph_api.server.graphql_http import serve_http
 from graph_api.server.graphql_socket import GraphQLSocket
 from graph_api.server.import_route import Imports
@@ -237,9 +237,11 @@ class App:
         return Response(generate_latest(self._shared.metrics), media_type=CONTENT_TYPE_PLAIN_0_0_4, headers=_NO_STORE)
 
 
-async def _not_routed(_: Request, error: Exception) -> Response:
+async def _not_routed(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException) and error.status_code == 405:
         raise ExpectedError("METHOD_NOT_ALLOWED", "This path is read by GET. Send operations to /graphql.")
+    if "text/html" in request.headers.get("accept", ""):
+        return shell_of("missing", 404)
     raise ExpectedError("PATH_NOT_FOUND", "Nothing is served at this path. The API is at /graphql.")
 
 

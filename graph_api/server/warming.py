@@ -17,7 +17,10 @@ _AT_ONCE = 2
 _DEADLINE_SECONDS = 120
 _PAUSE_SECONDS = 0.05
 # A page sends most of its statements only once it has found something, so it is asked about a real run.
-RUN_FIELDS = "digest title comparisonGroup { key } implementation { id } workload { digest operation { digest } }"
+RUN_FIELDS = (
+    "digest title comparisonGroup { key } implementation { id project { slug } } "
+    "workload { digest operation { digest } } environment { gpu { model } }"
+)
 _SAMPLE = f"{{ runs(first: 1) {{ nodes {{ {RUN_FIELDS} }} }} }}"
 _NOTHING = "0" * 64
 
@@ -58,16 +61,24 @@ def variables_of_pages(run: dict[str, Any]) -> dict[str, dict[str, Any]]:
             value = value and value[key]
         return value or _NOTHING
 
+    word, operation = of_run("title").strip().partition(" ")[0], of_run("workload", "operation", "digest")
+    project = {"project": of_run("implementation", "project", "slug")}
     return {
         "run": {"ref": of_run("digest")},
         "home": {},
         "runs": {},
-        "search": {"text": of_run("title").strip().partition(" ")[0]},
+        "search": {"text": word},
+        "fastest": {"filter": {"text": word, "gpu": of_run("environment", "gpu", "model")}},
         "group": {"ref": of_run("comparisonGroup", "key")},
         "workload": {"ref": of_run("workload", "digest")},
-        "operation": {"ref": of_run("workload", "operation", "digest")},
+        "operation": {"ref": operation},
         "operations": {},
         "findings": {},
         "node": {"id": of_run("implementation", "id")},
         "compare": {"runs": [of_run("digest")] * 2},
+        "history": {"ref": of_run("digest")},
+        "scaling": {"ref": operation},
+        "speedup": {"candidate": project, "baseline": project, "given": True},
+        "log": {},
+        "account": {},
     }

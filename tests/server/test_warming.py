@@ -11,7 +11,7 @@ from tests.support import plans
 
 def test_every_page_that_reads_the_store_is_planned():
     pages = {path.stem for path in Path(explorer.__file__).parent.glob("static/queries/*.graphql")}
-    assert set(variables_of_pages({})) == pages - {"console"}
+    assert set(variables_of_pages({})) == pages
 
 
 async def test_pages_wait_for_an_idle_moment_and_leave_nothing_new_for_a_visitor(stocked, scratch_server):

@@ -13,8 +13,11 @@ export function withPosition(path, wanted = {}) {
 }
 
 /** This page with other parameters. A cursor belongs to one list at one position, so it is not carried over. */
-export const changed = (changes) =>
-  withPosition(location.pathname, { ...Object.fromEntries(parameters), after: undefined, ...changes });
+export const changed = (changes, path = location.pathname) =>
+  withPosition(path, { ...Object.fromEntries(parameters), after: undefined, back: undefined, ...changes });
+
+/** Whether this page is read at a position of its own: the one asked for, or the one that its cursor carries. */
+export const isEarlier = () => Boolean(parameter("asOf") || parameter("after"));
 
 const OWN_PAGES = { Run: "runs", Operation: "operations", Workload: "workloads", ComparisonGroup: "groups" };
 
@@ -23,6 +26,9 @@ export function addressOf(node) {
   const ref = folder ? (node.digest ?? node.key ?? node.id) : node.id;
   return withPosition(`/${folder ?? "nodes"}/${encodeURIComponent(ref).replaceAll("%3A", ":")}`);
 }
+
+export const viewOf = (view, { digest }, wanted) =>
+  withPosition(`/${view}/${encodeURIComponent(digest).replace("%3A", ":")}`, wanted);
 
 export const comparing = (a, b) => withPosition("/compare", { a: a.digest, b: b?.digest });
 

@@ -31,11 +31,21 @@ export function interval({ value, unit, confidence95 }) {
 
 export const gap = (share) => (share >= 1 ? `${number(share + 1, 3)}×` : `+${number(share * 100, 2)}%`);
 
+/** A ratio of 1 or more, with enough digits to tell it from 1. */
+export const times = (ratio) => `${number(ratio, ratio < 1.01 ? 5 : 3)}×`;
+
+/** A size that is lower is better, and no faster. */
+export const betterIn = (unit) => (NANOSECONDS_IN.has(unit) || /\/s$|[a-z]ps$/i.test(unit) ? "faster" : "better");
+
 export const day = (time) => time.slice(0, 10);
 
 export const moment = (time) => `${day(time)} ${time.slice(11, 16)} UTC`;
 
 export const shortDigest = (digest) => digest.slice("sha256:".length).slice(0, 12);
+
+export const shortRevision = (revision) => revision?.replace(/^([0-9a-f]{8})[0-9a-f]{32}$/, "$1");
+
+export const actorName = (actor) => actor?.name ?? "Unnamed";
 
 /** `NOT_PASSED`, `ComparisonGroup` and `formFactor` as words in a sentence's case. */
 export function words(name) {
@@ -51,6 +61,7 @@ export function words(name) {
 export function nameOf(node) {
   const digest = node.digest ?? node.key;
   if (node.__typename === "Correction") return words(node.correctionKind);
+  if (node.__typename === "Actor") return actorName({ name: node.actorName });
   return node.title ?? node.metadata?.name ?? node.name ?? (digest ? shortDigest(digest) : words(node.__typename));
 }
 

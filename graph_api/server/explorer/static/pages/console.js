@@ -1,12 +1,14 @@
-// A query console. What a link puts in it runs only when asked: it may be a mutation.
+// GraphiQL, from this server's own copy. What a link puts in it runs only when asked: it may be a mutation.
 import { inConsole } from "../lib/addresses.js";
-import { send } from "../lib/api.js";
+import { request, send } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { json } from "../lib/format.js";
-import { heading } from "../parts/basics.js";
-import { schemaBrowser } from "../parts/schema.js";
+import { code, heading, mono, note } from "../parts/basics.js";
 
-const EXAMPLE = `{
+const FOLDER = document.body.dataset.graphiql;
+const WORKERS = { json: "json", graphql: "graphql" };
+const EXAMPLE = `# Ctrl+Enter runs it, and Ctrl+Space completes.
+# The book on the left has the docs.
+{
   runs(first: 3) {
     nodes {
       title
@@ -18,55 +20,45 @@ const EXAMPLE = `{
 }
 `;
 
-function parsed(variables) {
-  try {
-    return JSON.parse(variables.trim() || "{}");
-  } catch (error) {
-    throw new Error(`The variables are not JSON: ${error.message}`);
-  }
-}
+const notInstalled = () => [
+  heading([], "The console is not installed"),
+  note(
+    "This server could not download GraphiQL when it started. Its operator can start it again with a network, or name a mirror in ",
+    mono("GRAPH_API_NPM_URL"),
+    ". The API works without it:",
+  ),
+  code(`curl ${location.origin}/graphql -H 'Content-Type: application/json' -d '{"query": "{ runs { totalCount } }"}'`),
+];
 
-export function render({ __schema: schema }) {
-  const editor = (rows) => h("textarea", { rows, spellcheck: "false", autocapitalize: "off", wrap: "off" });
-  const [query, variables] = [editor(15), editor(4)];
-  const answer = h("pre.answer", { tabindex: 0, "aria-label": "Answer" });
-  const status = h("small", { role: "status" }, "Ctrl+Enter runs it");
+const loaded = (element) =>
+  new Promise((onload, onerror) => document.head.append(Object.assign(element, { onload, onerror })));
 
-  function fill() {
-    const given = new URLSearchParams(location.hash.slice(1));
-    if (query.value && !given.has("query")) return;
-    query.value = given.get("query") ?? EXAMPLE;
-    variables.value = given.get("variables") ?? "";
-  }
-
-  async function onsubmit(event) {
-    event.preventDefault();
-    history.replaceState(null, "", inConsole(query.value, variables.value));
-    [answer.textContent, status.textContent] = ["", "Running…"];
-    const started = performance.now();
-    try {
-      const result = await send(query.value, parsed(variables.value));
-      answer.textContent = json(result);
-      status.textContent = `${result.errors ? "Answered with errors" : "Answered"} in ${Math.round(performance.now() - started)} ms`;
-    } catch (error) {
-      status.textContent = error.message;
-    }
-  }
-
-  function onkeydown(event) {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) onsubmit(event);
-  }
-
-  fill();
-  addEventListener("hashchange", fill);
-  const controls = h("p.badges", h("button.primary", "Run"), status);
-  const form = h(
-    "form",
-    { onsubmit, onkeydown },
-    h("label", "Operation", query),
-    h("label", "Variables", variables),
-    controls,
-    answer,
-  );
-  return [heading([], "Console"), h("div.console", form, schemaBrowser(schema.types))];
+export async function render() {
+  if (!(await request(`${FOLDER}/graphiql.css`, { method: "HEAD" })).ok) return notInstalled();
+  window.MonacoEnvironment = {
+    getWorker: (_, label) => new Worker(`${FOLDER}/${WORKERS[label] ?? "editor"}.worker.js`),
+  };
+  await Promise.all([
+    loaded(h("link", { rel: "stylesheet", href: `${FOLDER}/graphiql.css` })),
+    loaded(h("script", { src: `${FOLDER}/graphiql.js` })),
+  ]);
+  const given = new URLSearchParams(location.hash.slice(1));
+  const shown = { query: given.get("query") ?? EXAMPLE, variables: given.get("variables") ?? "" };
+  const keep = (name) => (text) => {
+    shown[name] = text;
+    history.replaceState(null, "", inConsole(shown.query, shown.variables));
+  };
+  const element = h("div.console");
+  window.YogaGraphiQL.renderYogaGraphiQL(element, {
+    ...shown,
+    // The token goes as on every page, so that GraphiQL never stores it.
+    fetcher: ({ query, variables, operationName }) => send(query, variables, { operationName }),
+    isHeadersEditorEnabled: false,
+    shouldPersistHeaders: false,
+    onEditQuery: keep("query"),
+    onEditVariables: keep("variables"),
+    title: "GraphiQL",
+    logo: " ",
+  });
+  return [h("h1.unseen", "Console"), element];
 }

@@ -1,24 +1,14 @@
 // A comparison group: its record over time, and its ranking.
 import { comparing, parameter, pathRef } from "../lib/addresses.js";
 import { h, joined } from "../lib/dom.js";
-import {
-  count,
-  counted,
-  day,
-  exactQuantity,
-  gap,
-  gpuName,
-  interval,
-  nameOf,
-  quantity,
-  statisticOf,
-} from "../lib/format.js";
+import { count, counted, exactQuantity, gap, gpuName, interval, nameOf, quantity, statisticOf } from "../lib/format.js";
 import { scaleOf } from "../lib/scale.js";
-import { cut, facts, fold, heading, link, mono, note, pager, section, stacked, table } from "../parts/basics.js";
+import { cut, facts, fold, heading, link, mono, note, section, stacked, table } from "../parts/basics.js";
 import { axis, recordSteps, strip } from "../parts/charts.js";
 import { claimsOf, linkOrClaim } from "../parts/claims.js";
+import { pager } from "../parts/pager.js";
 import { notHeld } from "../parts/problems.js";
-import { entrantOf, exclusionBadges, rankOf } from "../parts/runs.js";
+import { entrantOf, entrantsAmong, exclusionBadges, rankOf, unconfirmedBadge } from "../parts/runs.js";
 
 const TIES = {
   SOURCE_NATIVE: "Source-native: only equal values tie",
@@ -32,7 +22,8 @@ export function variables() {
   return { ref, id: ref, byKey, after: parameter("after") };
 }
 
-const entrant = (run) => stacked(link(run, entrantOf(run)), run.implementation.revision, day(run.observedAt));
+const groupIn = (data) => data.comparisonGroup ?? data.node;
+
 const result = (run) => stacked(exactQuantity(run.primary), run.primary && interval(run.primary));
 
 function rankingOf({ ranking, leader, unit }) {
@@ -52,7 +43,7 @@ function rankingOf({ ranking, leader, unit }) {
     );
   const columns = [
     ["Rank", rankOf],
-    ["Run", entrant, "main"],
+    ["Implementation", entrantsAmong(ranking.nodes), "main"],
     [[h("span.unseen", "Chart"), axis(scale, unit)], (run) => strip([run], scale), "plot.wide"],
     ["Result", result, "number"],
     ["Behind", behind, "number"],
@@ -66,7 +57,7 @@ function rankingOf({ ranking, leader, unit }) {
       scale.logarithmic && " The scale is logarithmic.",
     ),
     table(columns, ranking.nodes),
-    pager(ranking, "#ranking"),
+    pager(ranking, { anchor: "#ranking", csv: ["ranking", (data) => groupIn(data).ranking] }),
   ];
 }
 
@@ -76,7 +67,7 @@ function history({ recordHistory }) {
     return note(records.length ? ["The first record stands: ", link(records[0]), "."] : "No record yet.");
   const listed = table(
     [
-      ["Set by", entrant, "main"],
+      ["Set by", entrantsAmong(records), "main"],
       ["Result", result, "number"],
     ],
     records.toReversed(),
@@ -111,13 +102,16 @@ function unranked({ runs, ranking }) {
 }
 
 export function render(data) {
-  const group = data.comparisonGroup ?? data.node;
+  const group = groupIn(data);
   if (!group?.workload) return notHeld("comparison group");
   const { workload, environment, protocol, leader } = group;
   const claims = leader ? claimsOf(leader) : {};
   const subject = workload.operation ? nameOf(workload.operation) : (claims.operation ?? nameOf(workload));
   const about = facts([
-    ["Leader", leader && joined([h("b", quantity(leader.primary)), link(leader, entrantOf(leader))])],
+    [
+      "Leader",
+      leader && joined([h("b", quantity(leader.primary)), link(leader, entrantOf(leader)), unconfirmedBadge(leader)]),
+    ],
     ["Workload", linkOrClaim(workload, claims.workload)],
     ["Protocol", link(protocol)],
     ["Environment", link(environment)],

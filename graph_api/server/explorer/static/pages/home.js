@@ -2,14 +2,13 @@ import { withPosition } from "../lib/addresses.js";
 import { h } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 import { code, cut, link, mono, note, section } from "../parts/basics.js";
-import { searchForm } from "../parts/frame.js";
+import { gpuChoice, operationField } from "../parts/fastest.js";
+import { addressForm } from "../parts/forms.js";
 import { runTable } from "../parts/runs.js";
-
-const MOST_RECORDS = 10;
 
 const howToImport = () =>
   section(
-    "The store is empty",
+    "The store has no runs",
     note("Import a file or an address. The format is recognised, and this server shows the runs at once."),
     code("graph-api import PATH_OR_URL"),
     note("To look around first, start a server with sample data:"),
@@ -27,13 +26,13 @@ function holdings(data) {
     tile("workloads", data.workloads),
     tile("implementations", data.implementations),
     tile("comparison groups", data.comparisonGroups),
-    tile("log entries", { totalCount: data.log.size }),
+    tile("log entries", { totalCount: data.log.size }, "/log"),
   );
 }
 
-const listOf = (title, page) =>
+const sources = (page) =>
   section(
-    title,
+    "Sources",
     h(
       "ul.list",
       page.nodes.map((node) => h("li", link(node))),
@@ -41,31 +40,53 @@ const listOf = (title, page) =>
     cut(page, "in all"),
   );
 
-function contents(data) {
-  const records = data.runs.nodes.filter(({ rank }) => rank === 1).slice(0, MOST_RECORDS);
-  return [
-    holdings(data),
+function standings({ total, projects }) {
+  const item = ({ value: project, count: led }) =>
     h(
-      "div.with-side",
-      section(
-        "Recent records",
-        note(
-          `The latest to lead their comparison group, among the ${count(data.runs.nodes.length)} newest runs. `,
-          h("a", { href: withPosition("/runs") }, "All runs"),
-        ),
-        runTable(records),
-      ),
-      h("aside", listOf("Sources", data.sources), listOf("GPUs", data.gpus)),
-    ),
-  ];
+      "li",
+      project
+        ? h("a", { href: withPosition("/runs", { project, standing: "leading" }) }, project)
+        : h("small", "Not known"),
+      h("small", count(led)),
+    );
+  return section(
+    "Standings",
+    h("ol.list", projects.map(item)),
+    h("small", `Groups led by each project, of ${count(total)}. A run that is alone in its group leads it.`),
+  );
 }
+
+const question = ({ operations, gpus }) =>
+  section(
+    "What is the fastest kernel?",
+    addressForm("Show the fastest", [operationField(operations, { required: true }), gpuChoice(gpus)], {
+      path: "/fastest",
+      selector: "form.fields.card",
+    }),
+  );
+
+const contents = (data) => [
+  question(data),
+  holdings(data),
+  h(
+    "div.with-side",
+    section(
+      "Latest records",
+      note(
+        "The newest runs that lead their comparison group. ",
+        h("a", { href: withPosition("/runs", { standing: "leading" }) }, "All records"),
+      ),
+      runTable(data.records.nodes),
+    ),
+    h("aside", standings(data.standings), sources(data.sources)),
+  ),
+];
 
 export const render = (data) => [
   h(
     "header.hero",
     h("h1", "Every GPU kernel result, traced to its source"),
     h("p", "What ran, on which hardware, who reported it, and what it may fairly be compared with."),
-    searchForm("A name, an external id or a digest"),
   ),
-  data.log.size ? contents(data) : howToImport(),
+  data.runs.totalCount ? contents(data) : howToImport(),
 ];

@@ -1,8 +1,10 @@
 // An operation's results: a row for each workload, a column for each GPU.
-import { parameter, pathRef, withPosition } from "../lib/addresses.js";
+import { parameter, pathRef, viewOf, withPosition } from "../lib/addresses.js";
 import { h, joined } from "../lib/dom.js";
+import { shapeIn } from "../lib/filters.js";
 import { count, counted, gpuName, nameOf, quantity } from "../lib/format.js";
 import {
+  button,
   cut,
   facts,
   heading,
@@ -10,22 +12,40 @@ import {
   manifestFold,
   mono,
   note,
-  pager,
   section,
   stacked,
   table,
 } from "../parts/basics.js";
+import { addressForm, shapeField } from "../parts/forms.js";
 import { onlyDigest } from "../parts/manifests.js";
+import { pager } from "../parts/pager.js";
 import { notHeld } from "../parts/problems.js";
-import { entrantOf } from "../parts/runs.js";
+import { entrantLine } from "../parts/runs.js";
 
-export const variables = () => ({ ref: pathRef(), after: parameter("after") });
+export const variables = () => ({ ref: pathRef(), axes: shapeIn("shape"), after: parameter("after") });
 
-function best(group) {
-  const { leader, ranking, environment } = group;
+export function retry(axes) {
+  const name = axes?.find(({ role }) => role === "variable")?.name ?? "m";
+  return addressForm("Filter", shapeField("Only the shapes", "shape", `${name}=4096, or ${name}=64..1024`), {
+    selector: "form.setting",
+  });
+}
+
+const leadersOf = ({ digest, title, acrossGpus }) =>
+  acrossGpus.flatMap(({ gpu, groups }) =>
+    groups.nodes.map(({ id, ...group }) => ({ workload: { digest, title }, gpu, ...group })),
+  );
+
+function best(group, _, { length }) {
+  const { leader, ranking, environment, protocol } = group;
+  const isOneOfMany = length > 1;
   const among = ranking.totalCount > 1 && `best of ${count(ranking.totalCount)}`;
   const content = leader
-    ? stacked(link(group, quantity(leader.primary)), entrantOf(leader), among)
+    ? [
+        link(group, quantity(leader.primary)),
+        entrantLine(leader),
+        h("small", joined([among, isOneOfMany && protocol.title])),
+      ]
     : h("small", link(group, "A group with no ranked run"));
   return h("div.result", { title: environment.title }, content);
 }
@@ -65,14 +85,21 @@ export function render({ operation }) {
       nameOf(operation),
       onlyDigest(operation),
       note(operation.metadata?.description),
+      h(
+        "p.badges",
+        button(withPosition("/fastest", { operation: operation.digest }), "The fastest"),
+        button(viewOf("scaling", operation), "Time against size"),
+        button(withPosition("/runs", { operation: operation.digest }), "Its runs"),
+      ),
     ),
     section(
       "Results by workload and GPU",
       note(
-        `${counted(workloads.totalCount, "workload")}. Each value leads one comparison group. Values from different groups are not comparable.`,
+        `${counted(workloads.totalCount, "workload")}, smallest first. Each value leads one comparison group. Values from different groups are not comparable.`,
       ),
-      results(workloads),
-      pager(workloads),
+      retry(operation.axes),
+      workloads.nodes.length > 0 && results(workloads),
+      pager(workloads, { csv: ["leaders", (data) => data.operation.workloads, leadersOf] }),
     ),
     section(
       "Definition",

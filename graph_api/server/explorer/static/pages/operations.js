@@ -1,6 +1,7 @@
 import { parameter } from "../lib/addresses.js";
 import { count, counted } from "../lib/format.js";
-import { heading, link, note, pager, table } from "../parts/basics.js";
+import { heading, link, note, table } from "../parts/basics.js";
+import { pager } from "../parts/pager.js";
 
 export const variables = () => ({ after: parameter("after") });
 
@@ -12,6 +13,6 @@ const COLUMNS = [
 
 export const render = ({ operations }) => [
   heading([], "Operations", note(`${counted(operations.totalCount, "operation")}, in order of arrival.`)),
-  table(COLUMNS, operations.nodes),
-  pager(operations),
+  operations.nodes.length > 0 && table(COLUMNS, operations.nodes),
+  pager(operations, { csv: ["operations", (data) => data.operations] }),
 ];

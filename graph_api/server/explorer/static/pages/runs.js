@@ -1,29 +1,21 @@
 // All runs, with filters and the counts that they leave.
 import { changed, parameter } from "../lib/addresses.js";
 import { h } from "../lib/dom.js";
+import { FILTERS, runFilter } from "../lib/filters.js";
 import { count, counted, words } from "../lib/format.js";
-import { fold, heading, note, pager, section } from "../parts/basics.js";
+import { fold, heading, note, section } from "../parts/basics.js";
+import { addressForm, anyOf, chips, choice, field, shapeField } from "../parts/forms.js";
+import { pager } from "../parts/pager.js";
 import { runTable } from "../parts/runs.js";
 
-const FILTERS = [
-  "gpu",
-  "source",
-  "operationFamily",
-  "project",
-  "status",
-  "minEvidence",
-  "externalId",
-  "observedAfter",
-  "observedBefore",
-];
 const MOST_UNFOLDED = 8;
+const STANDINGS = [
+  ["", "Any"],
+  ["leading", "Leads its group"],
+  ["setRecord", "Set a record"],
+];
 
-const chosen = FILTERS.filter(parameter);
-
-export const variables = () => ({
-  filter: Object.fromEntries(chosen.map((name) => [name, parameter(name)])),
-  after: parameter("after"),
-});
+export const variables = () => ({ filter: runFilter(), after: parameter("after") });
 
 function facet(title, name, counts) {
   const item = (each) => {
@@ -33,54 +25,53 @@ function facet(title, name, counts) {
   };
   const rest = counts.slice(MOST_UNFOLDED);
   const folded = rest.length > 0 && fold(`${count(rest.length)} more`, h("ul.list", rest.map(item)));
-  return section(title, h("ul.list", counts.slice(0, MOST_UNFOLDED).map(item)), folded);
+  return counts.length > 0 && section(title, h("ul.list", counts.slice(0, MOST_UNFOLDED).map(item)), folded);
 }
 
-function choices({ statuses, levels }) {
-  const select = (label, name, { enumValues }) => {
-    const option = ({ name: value }) => h("option", { value, selected: value === parameter(name) }, words(value));
-    return h("label", label, h("select", { name }, h("option", { value: "" }, "Any"), enumValues.map(option)));
-  };
-  function onsubmit(event) {
-    event.preventDefault();
-    location.assign(changed(Object.fromEntries(new FormData(event.target))));
-  }
-  return h(
-    "form.fields",
-    { onsubmit },
-    select("Status", "status", statuses),
-    select("Least evidence", "minEvidence", levels),
-    h("button", "Apply"),
-  );
+function filterForm({ statuses, levels, runCounts } = {}) {
+  const names = (type) =>
+    anyOf(
+      type?.enumValues.map(({ name }) => name),
+      words,
+    );
+  const fields = [
+    field("Words", "text", { placeholder: "liger rmsnorm" }),
+    field("Operation", "operation", { placeholder: "Its name or digest" }),
+    field("Dtype", "dtype", { suggested: runCounts?.dtypes.map(({ value }) => value), placeholder: "bf16" }),
+    shapeField(),
+    choice("Standing", "standing", STANDINGS),
+    field("Observed from", "from", { type: "date" }),
+    field("Observed up to", "to", { type: "date" }),
+    choice("Status", "status", names(statuses)),
+    choice("Least evidence", "minEvidence", names(levels)),
+  ];
+  return addressForm("Apply", fields, { selector: "form.fields.grid" });
 }
 
-const chip = (name) =>
-  h(
-    "a.button",
-    { href: changed({ [name]: undefined }), title: "Remove this filter" },
-    `${words(name)}: ${parameter(name)} ×`,
-  );
+export const retry = () => [filterForm(), h("p.badges", chips(FILTERS))];
 
 export function render(data) {
-  const { total, gpus, sources, families } = data.runCounts;
+  const { total, gpus, sources, families, dtypes } = data.runCounts;
+  const filters = fold("Filter", filterForm(data));
+  filters.open = matchMedia("(width >= 48rem)").matches;
   return [
     heading(
       [],
       "Runs",
       note(`${counted(total, "run")}, newest first. Values compare only inside a group.`),
-      h("p.badges", h("a.button.narrow", { href: "#filters" }, "Filter"), chosen.map(chip)),
+      filters,
+      h("p.badges", chips(FILTERS)),
     ),
     h(
       "div.with-side.filters",
       h(
         "aside",
-        { id: "filters" },
         facet("GPU", "gpu", gpus),
         facet("Source", "source", sources),
         facet("Family", "operationFamily", families),
-        choices(data),
+        facet("Dtype", "dtype", dtypes),
       ),
-      h("div", runTable(data.runs.nodes), pager(data.runs)),
+      h("div", runTable(data.runs.nodes), pager(data.runs, { total, csv: ["runs", ({ runs }) => runs] })),
     ),
   ];
 }

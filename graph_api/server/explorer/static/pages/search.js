@@ -1,7 +1,8 @@
 import { parameter } from "../lib/addresses.js";
 import { shortDigest, words } from "../lib/format.js";
-import { heading, link, mono, note, pager, stacked, table } from "../parts/basics.js";
+import { heading, link, mono, note, stacked, table } from "../parts/basics.js";
 import { searchForm } from "../parts/frame.js";
+import { pager } from "../parts/pager.js";
 
 export const variables = () => ({ text: parameter("q") ?? "", after: parameter("after") });
 
@@ -19,5 +20,5 @@ export const render = ({ search }) => [
   search.nodes.length
     ? table(COLUMNS, search.nodes)
     : note("Nothing matches. Try the start of a name, or 8 or more digits of a digest."),
-  pager(search),
+  pager(search, { csv: ["search", (data) => data.search] }),
 ];

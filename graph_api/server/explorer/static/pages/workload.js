@@ -3,12 +3,13 @@ import { parameter, pathRef } from "../lib/addresses.js";
 import { h, joined } from "../lib/dom.js";
 import { count, gpuName, nameOf, quantity, statisticOf } from "../lib/format.js";
 import { scaleOf } from "../lib/scale.js";
-import { cut, facts, heading, link, manifestFold, mono, note, pager, section } from "../parts/basics.js";
+import { cut, facts, heading, link, manifestFold, mono, note, section } from "../parts/basics.js";
 import { axis, strip } from "../parts/charts.js";
 import { claimed, claimsOf } from "../parts/claims.js";
 import { onlyDigest, workloadRows } from "../parts/manifests.js";
+import { pager } from "../parts/pager.js";
 import { notHeld } from "../parts/problems.js";
-import { entrantOf } from "../parts/runs.js";
+import { entrantLine } from "../parts/runs.js";
 
 export const variables = () => ({ ref: pathRef(), after: parameter("after") });
 
@@ -28,7 +29,7 @@ function lane(group, scale) {
     h(
       "div.number",
       link(leader, quantity(leader.primary)),
-      h("small", entrantOf(leader)),
+      entrantLine(leader),
       h("small", joined([statisticOf(group), shown])),
     ),
   );

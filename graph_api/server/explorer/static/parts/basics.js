@@ -1,5 +1,5 @@
 // The small pieces that every page is made of.
-import { addressOf, changed, parameter, webAddress } from "../lib/addresses.js";
+import { addressOf, parameter, webAddress } from "../lib/addresses.js";
 import { h, isShown, joined } from "../lib/dom.js";
 import { count, json, nameOf } from "../lib/format.js";
 
@@ -14,6 +14,9 @@ export function outside(address, text = address) {
 export const badge = (text, tone = "plain", title) => h(`span.badge.${tone}`, { title }, text);
 
 export const note = (...content) => h("p.note", content);
+
+export const callout = (tone, title, ...content) =>
+  h(`div.callout.${tone}`, { role: tone === "good" ? "status" : "alert" }, h("p", h("b", title)), content);
 
 export const heading = (trail, title, ...below) =>
   h("header.heading", h("p.trail", joined(trail, " / ")), h("h1", title), below);
@@ -70,23 +73,22 @@ function copyButton(text) {
   return navigator.clipboard && h("button.copy", { type: "button", "aria-live": "polite", onclick }, "Copy");
 }
 
-export const code = (text) => text && h("div.code", h("pre", { tabindex: 0 }, text), copyButton(text));
+const MOST_SHOWN = 200_000; // characters: a browser lays out more only slowly
+
+export function code(text, copied = text) {
+  const rest = text?.length > MOST_SHOWN && `\n… and ${count(text.length - MOST_SHOWN)} more characters`;
+  return text && h("div.code", h("pre", { tabindex: 0 }, text.slice(0, MOST_SHOWN), rest), copyButton(copied));
+}
 
 export const mono = (text) => text && h("code", text);
 
 export const manifestFold = (manifest, title = "Canonical manifest") => manifest && fold(title, code(json(manifest)));
 
-export function pager({ pageInfo }, anchor = "") {
-  const first = parameter("after") && h("a.button", { href: changed() + anchor }, "First page");
-  const next =
-    pageInfo.hasNextPage &&
-    h("a.button", { href: changed({ after: pageInfo.endCursor }) + anchor, rel: "next" }, "Next page");
-  return (first || next) && h("nav.pager", { "aria-label": "Pages" }, first, next);
-}
-
 /** Says so when a list shows fewer than it holds. */
 export const cut = ({ nodes, totalCount }, noun, ...more) =>
   totalCount > nodes.length && note(`Showing ${count(nodes.length)} of ${count(totalCount)} ${noun}. `, more);
+
+export const button = (href, text) => h("a.button", { href }, text);
 
 /** A form that leads to `action` with its fields as parameters, at this page's position. */
 export function form(selector, action, ...content) {

@@ -1,5 +1,5 @@
 // What surrounds every page: search, the as-of control, the token, and the query behind the page.
-import { changed, inConsole, parameter, withPosition } from "../lib/addresses.js";
+import { changed, inConsole, isEarlier, parameter, withPosition } from "../lib/addresses.js";
 import { token } from "../lib/api.js";
 import { h, joined } from "../lib/dom.js";
 import { count, json } from "../lib/format.js";
@@ -28,23 +28,26 @@ function oneFieldForm(label, attributes, help, action, apply) {
 
 export function tokenForm() {
   const field = { type: "password", value: token.get(), pattern: "\\s*[!-~]*\\s*" };
-  const help = "For a private server, and for writes from the console. It is kept until this tab closes.";
+  const help = [
+    "For writing, for private files and for a private server. It is kept until this tab closes. ",
+    token.get() && h("a", { href: withPosition("/account") }, "Your role and files"),
+  ];
   return oneFieldForm("Access token", field, help, "Use", (value) => {
     token.set(value);
     location.reload();
   });
 }
 
-function positionForm() {
-  const field = { value: parameter("asOf"), placeholder: "5000 or 2026-08-16" };
-  const help =
-    "See every page as it stood then. A date means the end of that day in UTC. Leave it empty for the latest.";
-  return oneFieldForm("Log size, date or time", field, help, "Go", (value) => {
-    const asOf = /^\d{4}-\d\d-\d\d$/.test(value)
-      ? `${value}T23:59:59.999999Z`
-      : value.replace(/^[\d,]+$/, (size) => size.replaceAll(",", ""));
-    location.assign(changed({ asOf }) + location.hash);
-  });
+function positionForms() {
+  const go = (asOf) => location.assign(changed({ asOf }) + location.hash);
+  const given = parameter("asOf") ?? "";
+  const day = { type: "date", value: given.match(/^\d{4}-\d\d-\d\d/)?.[0], max: "9999-12-31" };
+  const size = { value: given.match(/^\d+$/)?.[0], inputmode: "numeric", pattern: "[\\d, ]*", placeholder: "5,000" };
+  const help = "Every page then shows what the log held at that point. Leave it empty for the latest.";
+  return [
+    oneFieldForm("The end of a day, in UTC", day, null, "Go", (value) => go(value && `${value}T23:59:59.999999Z`)),
+    oneFieldForm("Or a log size", size, help, "Go", (value) => go(value.replace(/\D/g, ""))),
+  ];
 }
 
 function popover(label, content) {
@@ -57,32 +60,46 @@ function popover(label, content) {
 
 export function drawTools() {
   for (const each of document.querySelectorAll(".top a")) {
-    if (each.pathname === location.pathname) each.setAttribute("aria-current", "page");
+    if (each.pathname === location.pathname.replace("/speedup", "/compare")) each.setAttribute("aria-current", "page");
     each.href = withPosition(each.pathname);
   }
-  const asOf = popover(["As of ", h("b", { id: "size" }, parameter("asOf") ? "…" : "now")], positionForm());
+  const asOf = popover(["As of ", h("b", { id: "size" }, isEarlier() ? "…" : "now")], positionForms());
   const key = popover(token.get() ? "Token set" : "Token", tokenForm());
   document.getElementById("tools").append(searchForm("Search  /"), ...asOf, ...key);
   addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input, textarea, select")) return;
+    if (
+      event.key !== "/" ||
+      event.ctrlKey ||
+      event.metaKey ||
+      event.target.closest("input, textarea, select, .console")
+    )
+      return;
     event.preventDefault();
     [...document.querySelectorAll(".search input[name=q]")].at(-1).focus();
   });
 }
 
 export function drawPosition(logSize) {
-  if (!parameter("asOf") || logSize == null) return;
+  if (!isEarlier() || logSize == null) return;
   document.getElementById("size").textContent = count(logSize);
-  const back = h("a", { href: changed({ asOf: undefined }) + location.hash }, "Back to the latest");
-  document
-    .getElementById("position")
-    .append(h("p", `This is the store as it stood at log size ${count(logSize)}. `, back));
+  const [state, way] = parameter("asOf")
+    ? [`This is the store as it stood at log size ${count(logSize)}. `, "Back to the latest"]
+    : [
+        `This list is shown as it stood when you began it, at log size ${count(logSize)}. `,
+        "Start again at the latest",
+      ];
+  const back = h("a", { href: changed({ asOf: undefined }) + location.hash }, way);
+  document.getElementById("position").append(h("p", state, back));
 }
 
 export function drawQuery(query, variables, { logSize, cost } = {}) {
   const pinned = logSize != null && [
     "read at ",
-    h("a", { href: changed({ asOf: String(logSize), after: parameter("after") }) }, `log size ${count(logSize)}`),
+    h(
+      "a",
+      { href: changed({ asOf: String(logSize), after: parameter("after"), back: parameter("back") }) },
+      `log size ${count(logSize)}`,
+    ),
   ];
   document
     .getElementById("query")

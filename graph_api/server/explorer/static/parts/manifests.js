@@ -29,11 +29,22 @@ export const rowsOf = (record) =>
 
 const labelOf = (parent, name) => words(FIELDS_THAT_NEED_THEIR_PARENT.has(name) ? `${parent}_${name}` : name);
 
+// Text reaches a digest as a hash, and is kept in a label.
+const scalarText = ({ metadata }, name, { dtype, value }) =>
+  dtype === "hashed" ? (metadata.labels?.[name] ?? "text that is not public") : `${dtype} ${value}`;
+
+/** A workload's dtypes and scalars, each in a few words. */
+export function settingsOf({ manifest }) {
+  const { tensors = {}, scalars = {} } = manifest.spec;
+  const dtypes = new Set(Object.values(tensors).map(({ dtype }) => dtype));
+  return [
+    ...dtypes,
+    ...Object.entries(scalars).map(([name, scalar]) => `${name} = ${scalarText(manifest, name, scalar)}`),
+  ];
+}
+
 export function workloadRows({ manifest }) {
   const { axes = {}, tensors = {}, scalars = {}, cases, aggregation, correctness } = manifest?.spec ?? {};
-  // Text reaches a digest as a hash, and is kept in a label.
-  const scalarText = (name, { dtype, value }) =>
-    dtype === "hashed" ? (manifest.metadata.labels?.[name] ?? "text that is not public") : `${dtype} ${value}`;
   const sizes = (each) =>
     Object.entries(each)
       .map(([name, size]) => `${name} = ${size}`)
@@ -41,7 +52,7 @@ export function workloadRows({ manifest }) {
   return [
     ...Object.entries(axes).map(([name, size]) => [mono(name), shown(size)]),
     ...Object.entries(tensors).map(([name, { dtype, shape }]) => [mono(name), mono(`${dtype} [${shape.join(", ")}]`)]),
-    ...Object.entries(scalars).map(([name, scalar]) => [mono(name), mono(scalarText(name, scalar))]),
+    ...Object.entries(scalars).map(([name, scalar]) => [mono(name), mono(scalarText(manifest, name, scalar))]),
     [
       "Cases",
       cases &&

@@ -4,20 +4,27 @@ import { h } from "../lib/dom.js";
 import { heading, mono, note } from "./basics.js";
 import { tokenForm } from "./frame.js";
 
+const TITLES = {
+  UNAUTHENTICATED: "A token is needed",
+  UNREACHABLE: "The server cannot be reached",
+  DATABASE_UNAVAILABLE: "The server's database is down",
+  OVERLOADED: "The server is busy",
+  DEADLINE_EXCEEDED: "This page took too long",
+};
+
 const latest = () => parameter("asOf") && h("a.button", { href: changed({ asOf: undefined }) }, "See the latest");
 
 const again = () => h("button", { type: "button", onclick: () => location.reload() }, "Try again");
 
-export const errorLines = (errors) =>
-  errors.map(({ message, extensions }) => h("p", message, " ", mono(extensions?.code)));
-
 export function problems(errors) {
-  const locked = errors.some((error) => error.extensions?.code === "UNAUTHENTICATED");
-  const title = locked ? "A token is needed" : "This page could not be read";
+  const code = errors[0].extensions?.code;
+  const lines = new Map(
+    errors.map(({ message, extensions }) => [message, h("p", message, " ", mono(extensions?.code))]),
+  );
   return [
-    heading([], title),
-    h("div.callout.bad", { role: "alert" }, errorLines(errors)),
-    locked ? tokenForm() : h("p.badges", again(), latest()),
+    heading([], TITLES[code] ?? "This page could not be read"),
+    h("div.callout.bad", { role: "alert" }, [...lines.values()]),
+    code === "UNAUTHENTICATED" ? tokenForm() : h("p.badges", again(), latest()),
   ];
 }
 

@@ -1,44 +1,74 @@
-// A run's proof, and what this browser made of it.
+// What this browser made of the server's proofs.
+import { withPosition } from "../lib/addresses.js";
+import { outcomeOf } from "../lib/checks.js";
 import { h } from "../lib/dom.js";
-import { count, moment } from "../lib/format.js";
-import { holdsRun, isIncluded, isSigned } from "../lib/proof.js";
-import { badge, code, fold, mono, note } from "./basics.js";
-import { errorLines } from "./problems.js";
+import { canonical } from "../lib/merkle.js";
+import { badge, callout, mono, note, table } from "./basics.js";
 
-async function verdict(check) {
-  if (!crypto.subtle) return badge("Needs HTTPS", "warn");
-  try {
-    return (await check()) ? badge("Checked", "good") : badge("Failed", "bad");
-  } catch (error) {
-    return badge("Not checked", "warn", error.message);
-  }
+const MOST_CHARACTERS = 300;
+const VERDICTS = { good: "Checked", bad: "Failed", warn: "Not checked", plain: "First visit" };
+const MARKS = { good: "Matches the log", bad: "Does not match the log", warn: "Not checked against the log" };
+
+const toKey = (text) => h("a", { href: withPosition("/log") }, text);
+
+export const checkList = (checks) =>
+  h(
+    "ul.checks",
+    checks.map(({ claim, outcome, why }) =>
+      h("li", badge(VERDICTS[outcome], outcome), h("span", claim, h("small", why))),
+    ),
+  );
+
+export const proofMark = ({ checks }) => h("a", { href: "#proof" }, badge(MARKS[outcomeOf(checks)], outcomeOf(checks)));
+
+/** For an answer that came without proofs. */
+export function unproved(errors) {
+  const why = errors.map(({ message, extensions }) => `${message} (${extensions?.code})`).join(" ");
+  return {
+    checks: [{ claim: "The server gave no proofs, so nothing was checked.", outcome: "warn", why }],
+    differing: [],
+  };
 }
 
-export const unproved = (errors) =>
-  h("div.callout.bad", h("p", "The server gave no signed checkpoint, so nothing was checked."), errorLines(errors));
-
-export async function proof({ digest, logEntry }, { size, checkpoint, verifierKey }) {
-  const checks = [
-    [
-      () => holdsRun(logEntry.leaf, digest),
-      `Entry ${count(logEntry.index)}, logged ${moment(logEntry.time)}, holds this run's manifest.`,
-    ],
-    [() => isIncluded(logEntry, checkpoint), `The entry is under the root hash of the log at size ${count(size)}.`],
-    [() => isSigned(checkpoint, verifierKey), "The log's key signed that root hash."],
-  ];
-  return [
-    h(
-      "ul.checks",
-      await Promise.all(checks.map(async ([check, claim]) => h("li", await verdict(check), h("span", claim)))),
-    ),
-    note(
-      "Checked in this browser, with the key that this server gave. It shows that the record is logged, not that the measurement is true. To check with a key that you hold, use ",
-      mono("graph-api bundle"),
-      " and ",
-      mono("verify"),
-      ".",
-    ),
-    fold("Checkpoint and key", code(checkpoint), code(verifierKey)),
-    fold("Log entry and audit path", code(logEntry.leaf), code(logEntry.inclusionProof.join("\n"))),
-  ];
+function value(given) {
+  const text = typeof given === "string" ? given : canonical(given);
+  return given == null
+    ? h("small", "nothing")
+    : mono(text.length > MOST_CHARACTERS ? `${text.slice(0, MOST_CHARACTERS)}…` : text);
 }
+
+const DIFFERENCES = [
+  ["What", ([label]) => label],
+  ["Shown", ([, shown]) => value(shown)],
+  ["In the log", ([, , logged]) => value(logged)],
+];
+
+/** What a visitor must read before anything else on the page. */
+export function proofAlert({ checks, differing = [] }) {
+  const failed = checks.filter(
+    ({ outcome, ofTrust }) => outcome === "bad" || (ofTrust && outcome === "warn" && crypto.subtle),
+  );
+  const tone = outcomeOf(failed);
+  return (
+    failed.length > 0 &&
+    callout(
+      tone,
+      tone === "bad" ? "Do not rely on this page" : "This may not be the log that you saw before",
+      failed.map(({ why }) => h("p", why)),
+      differing.length > 0 && h("div.pair", table(DIFFERENCES, differing)),
+      failed.some(({ ofTrust }) => ofTrust) && location.pathname !== "/log" && h("p", toKey("See the log's key")),
+    )
+  );
+}
+
+export const proof = ({ checks }) => [
+  checkList(checks),
+  note(
+    "Checked in this browser. It shows what was logged, not that the measurement is true, nor that nothing was left out. ",
+    "Ranks, evidence levels, findings, the upstream record, the discussion and the titles of protocol and environment are the server's word: ",
+    mono("graph-api audit"),
+    " checks a whole store. ",
+    toKey("Pin the log's key"),
+    ".",
+  ),
+];

@@ -1,0 +1,44 @@
+"""GraphiQL: fetched once by its hash, and served with no request to another host."""
+
+import pytest
+from playwright.async_api import expect
+
+from graph_api.errors import ExpectedError
+from graph_api.server.explorer import graphiql
+from graph_api.settings import Settings
+from tests.explorer.demo_runs import LEADER
+from tests.support.http_server import http_server
+
+
+async def test_a_page_opens_its_query_in_a_console_with_completion_and_docs(tab):
+    page = tab.page
+    await page.set_viewport_size({"width": 1280, "height": 900})
+    await tab.open(f"/history/{LEADER}")
+    await tab.follow("footer a:text-is('Open in the console')", operations=None)
+    await page.click(".graphiql-execute-button")
+    await expect(page.locator(".result-window")).to_contain_text(LEADER[:20])
+
+    await page.click("[aria-label='Show Documentation Explorer']")
+    await page.click(".graphiql-doc-explorer a:text-is('Query')")
+    await expect(page.locator(".graphiql-doc-explorer")).to_contain_text("One comparison group.")
+
+    await page.click(".graphiql-query-editor .view-line")
+    await page.keyboard.press("Control+A")
+    await page.keyboard.insert_text("{ runC")
+    await page.keyboard.press("Control+Space")
+    await expect(page.locator(".suggest-widget")).to_contain_text("runCounts")
+    assert all(url.startswith((f"{tab.url}/", "data:")) for url in tab.requests)
+
+
+def test_only_the_pinned_archive_is_kept_and_it_is_fetched_once(site, tmp_path):
+    pinned = graphiql.archive_of(Settings()).read_bytes()  # the site's start brought it
+    answers = [(404, b""), (200, b"another file"), (200, pinned)]
+    with http_server(lambda *_: answers.pop(0)) as url:
+        settings = Settings(download_dir=tmp_path, npm_url=url.replace("//", "//me:secret@"))
+        for said in (r"^Could not download \S+tgz: HTTP 404\.$", "with SHA-256"):
+            with pytest.raises(ExpectedError, match=said) as refused:
+                graphiql.ensure_graphiql(settings)
+            assert "secret" not in str(refused.value) and list(tmp_path.iterdir()) == []
+        graphiql.ensure_graphiql(settings)
+        graphiql.ensure_graphiql(settings)
+    assert graphiql.archive_of(settings).read_bytes() == pinned

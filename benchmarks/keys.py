@@ -42,6 +42,11 @@ _OF_RUNS = """
 MATCH (run:Run)-[:OF]->(made), (run)-[:ON]->()-[:INSTANCE_OF]->(operation) WHERE run.digest IN $runs
 RETURN made.kernel, made.commit, operation.tags[0], operation.digest
 """
+_AXES = """
+MATCH (run:Run)-[:ON]->(workload) WHERE run.digest IN $runs AND workload.sizes IS NOT NULL
+WITH split(split(workload.sizes, ' ')[1], '=') AS axis
+RETURN {name: axis[0], equals: toInteger(axis[1])}
+"""
 _EXTERNAL_IDS = """
 MATCH (run:Run)-[origin:READ_FROM]->() WHERE run.digest IN $runs AND origin.externalId IS NOT NULL
 RETURN origin.externalId
@@ -71,6 +76,7 @@ def survey(neo4j: Neo4j, giant_workloads: dict[str, str] | None = None) -> dict[
     names = ("kernel", "commit", "tag", "operationWithRuns")
     for name, values in zip(names, zip(*neo4j.cypher(_OF_RUNS, runs=keys["run"]), strict=True), strict=True):
         keys[name] = sorted(set(values) - {None})
+    keys["axis"] = [axis for [axis] in neo4j.cypher(_AXES, runs=keys["run"])]
     keys["operationAndGpu"] = [f"{name} {PAGE_GPU}" for name in keys["operationName"]]
     keys["externalId"] = [
         found for [found] in neo4j.cypher(_EXTERNAL_IDS, runs=keys["run"][:: max(1, len(keys["run"]) // 2000)])

@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from tests.questions import kernels
-from tests.questions.brute_force import Graph
+from tests.questions.brute_force import Graph, plain
 from tests.support import records as make
 
 # Neo4j plans each set of fields anew, so the quick test has one for each way of finding runs.
@@ -18,6 +18,7 @@ QUICK = [
     ("setRecord",),
 ]
 FIELDS = sorted({"project", "tag", *(name for names in QUICK for name in names)})
+COMMITS = ({"commit": kernels.NEW[:7]}, {"commit": kernels.OLD[:7]})
 
 
 async def check(graph, random, listed, counted, sides):
@@ -39,26 +40,41 @@ async def test_a_synthetic_history(api):
     facts = kernels.history(random, 150)
     for start in range(0, len(facts), 70):
         size = await api.write(*facts[start : start + 70])
-    sides = [({"commit": kernels.NEW[:7]}, {"commit": kernels.OLD[:7]})]
     for position in (size, size - 1, size * 2 // 3, size // 3):
         graph = await Graph.read(api, position)
-        assert await check(graph, random, QUICK, [QUICK[0], QUICK[4]], sides) > 0
+        assert await check(graph, random, QUICK, [QUICK[0], QUICK[4]], [COMMITS]) > 0
+
+
+async def retract_some(api, random):
+    """Leaders and others. A quarter are reinstated afterwards. Returns the log's sizes along the way."""
+    start = (await api.store.view()).size
+    runs = (await Graph.read(api, start)).runs
+    leaders, ranked = [run for run in runs if run.place == 0], [run for run in runs if run.rank]
+    chosen = list(dict.fromkeys(run.digest for run in random.sample(leaders, 150) + random.sample(ranked, 150)))
+    random.shuffle(chosen)
+    retractions = [make.correction("retraction", "Run", digest, f"synthetic {start}") for digest in chosen]
+    reinstatements = [make.correction("reinstatement", "Run", digest, f"synthetic {start}") for digest in chosen[::4]]
+    return range(start, await api.write(*retractions, *reinstatements) + 1)
 
 
 @pytest.mark.long
 async def test_the_export_and_ligers_results(api, export_file, shared_data):
+    random = Random(16)
+    await api.write(*kernels.history(random, 150))  # neither real file has a rate
     await api.load(export_file)
+    first = await retract_some(api, random)
     await api.load(shared_data / "liger" / "all_benchmark_data.csv")
-    random, loaded = Random(16), (await api.store.view()).size
-    runs = (await Graph.read(api, loaded)).runs
-    leaders = [run for run in runs if run.place == 0]
-    retracted = dict.fromkeys(run.digest for run in random.sample(leaders, 200) + random.sample(runs, 200))
-    size = await api.write(*(make.correction("retraction", "Run", digest) for digest in retracted))
+    second = await retract_some(api, random)
+
     listed = [*QUICK, *([name] for name in FIELDS), *(random.sample(FIELDS, 3) for _ in range(8))]
-    sides = [
-        ({"kernel": "liger", "gpu": "A100"}, {"kernel": "huggingface", "gpu": "A100"}),
-        ({"leading": True}, {"setRecord": True}),
-    ]
-    for position in (size, size - 150, loaded, max(run.at for run in runs) * 3 // 5):
+    libraries = ({"kernel": "liger", "gpu": "A100"}, {"kernel": "huggingface", "gpu": "A100"})
+    sides = [libraries, COMMITS, ({"leading": True}, {"setRecord": True}), ({"language": "python"}, {"gpu": "B200"})]
+    importing = [first.start * 3 // 5, first.start * 4 // 5, (first.stop + second.start * 3) // 4]
+    for position in (*importing, *first[::125], *second[::125], second[-1]):
         graph = await Graph.read(api, position)
         assert await check(graph, random, listed, [(), *QUICK], sides) > 0
+    assert await graph.check_speedup(*libraries, "BEST") > 100
+
+    described = [run for run in graph.passing({"gpu": "H100"}) if "rmsnorm" in plain(" ".join(run.has["operation"]))]
+    found = await graph.ask('{ search(text: "rmsnorm H100", first: 500) { nodes { ... on Run { digest } } } }')
+    assert described and {run.digest for run in described} <= {node.get("digest") for node in found["nodes"]}

@@ -21,7 +21,9 @@ def sent_by(
             names[outcome.digest] = outcome.name
             opened = public and not is_public_by_nature(outcome.importer, outcome.publisher)
             sender, sources = (caller.actor, caller.sources) if caller else (None, ())
-            yield replace(outcome, sender=sender, sources=sources, public=opened)
+            # Release 0.1 said who sent a file by its name, which the operator's copy must not take over.
+            name = f"copy of a file {outcome.name}" if outcome.brought_by and not caller else outcome.name
+            yield replace(outcome, name=name, sender=sender, sources=sources, public=opened)
         elif caller is None:
             yield outcome
         elif isinstance(outcome, ManifestFact):

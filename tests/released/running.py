@@ -38,4 +38,6 @@ if __name__ == "__main__":  # remakes `kept/`, which only a change to what it sh
     import tempfile
 
     with tempfile.TemporaryDirectory() as code, tempfile.TemporaryDirectory() as data:
-        Release(Path(code)).script("write_kept.py", data, HERE.resolve() / "kept")
+        release, kept = Release(Path(code)), HERE.resolve() / "kept"
+        release.script("write_kept.py", Path(data, "first"), kept)
+        release.script("write_senders.py", Path(data, "second"), kept / "senders.tar.zst")

@@ -14,15 +14,31 @@ from tests.support.serving import serving
 pytestmark = pytest.mark.long
 
 
+def went_by_arrival(answer, path):
+    """The fields in which the release showed whichever origin came first."""
+    if answer.get("kind") == "SHARED_SOURCE_CODE":
+        return {"message", "subject"}
+    return {"title"} if path.endswith(".protocol") else set()
+
+
 def differences(theirs, ours, path=""):
     if isinstance(theirs, dict) and isinstance(ours, dict) and theirs.keys() == ours.keys():
-        for key in theirs:
+        for key in theirs.keys() - went_by_arrival(theirs, path):
             yield from differences(theirs[key], ours[key], f"{path}.{key}")
     elif isinstance(theirs, list) and isinstance(ours, list) and len(theirs) == len(ours):
         for index, pair in enumerate(zip(theirs, ours, strict=True)):
             yield from differences(*pair, f"{path}[{index}]")
     elif theirs != ours:
         yield f"{path}: was {theirs!s:.300}, is {ours!s:.300}"
+
+
+def search_differences(theirs, ours):
+    """The release also found a run by name for ever if it had come before its parents, which shifts the pages."""
+    was, now = (
+        [node for page in pages for node in page["data"]["search"]["nodes"] if not node["id"].startswith("Run:")]
+        for pages in (theirs, ours)
+    )
+    return differences(was, now[: len(was)])
 
 
 @pytest.fixture(scope="module")
@@ -40,10 +56,11 @@ def test_the_answers_are_the_same(written, server, name):
     pages = [page for _, theirs in asked for page in theirs]
     assert sum(bool(page["data"] and not page["errors"]) for page in pages) > len(pages) * 0.9
     assert sum(any((page["data"] or {}).values()) for page in pages) > len(pages) / 2, "the questions find nothing"
+    compare = search_differences if name == "search" else differences
     wrong = [
         f"{question[1]} at {question[2]}{difference}"
         for question, theirs in asked
-        if (difference := next(differences(theirs, answer(server, written.token, *question), " page"), None))
+        if (difference := next(compare(theirs, answer(server, written.token, *question)), None))
     ]
     assert not wrong, "\n".join([f"{len(wrong)} of {len(asked)} differ:", *wrong[:10]])
 

@@ -15,6 +15,7 @@ from graph_api.store.indexes import INDEXES
 from graph_api.store.store import open_store
 from tests.released import kept_store
 from tests.released.kept_store import KEPT, assert_whole
+from tests.support import records
 from tests.support.failing import FailedHereError, failing_after
 
 EVERYTHING = "MATCH (node) RETURN labels(node), properties(node) ORDER BY elementId(node)"
@@ -45,6 +46,30 @@ async def test_the_first_commands_upgrade_it_and_keep_what_is_not_ours(api, cli,
 async def test_its_backup_restores_with_its_key(api, cli, tmp_path):
     await cli("restore", kept_store.BACKUP, "--log-key", kept_store.write_key(tmp_path))
     await assert_whole(api.store)
+
+
+async def test_what_a_publisher_sent_it_gets_todays_rules(api, cli, tmp_path):
+    await cli("restore", kept_store.BACKUP.with_name("senders.tar.zst"))
+    question = """query($fake: String!) { source(slug: "synthetic") { name license }
+      real: run(ref: "01a00000-0000-7000-8000-000000000001") { rank implementation { title projects { slug } } }
+      fake: run(ref: $fake) { rank evidenceLevel source { slug } origins { snapshot { digest name sender { name } } } }
+      own: runs(filter: {source: "table"}) { nodes { origins { excerpt } } } }"""
+    fake = {"fake": records.run(1).digest}
+    seen = await api.data(question, fake)
+    snapshots = [origin["snapshot"] for origin in seen["fake"].pop("origins")]
+    assert [each["sender"] for each in snapshots] == [{"name": "Synthetic liar"}] * 2
+    assert seen == {
+        "source": {"name": "real", "license": None},
+        "real": {"rank": 1, "implementation": {"title": "real", "projects": [{"slug": "real"}]}},
+        "fake": {"rank": None, "evidenceLevel": "REPORTED", "source": None},
+        "own": {"nodes": [{"origins": [{"excerpt": None}]}]},
+    }
+
+    # The operator confirms a document by importing it, under the name that a browser saves it with.
+    await cli("download", snapshots[1]["digest"], "-o", saved := tmp_path / snapshots[1]["name"])
+    await cli("import", saved)
+    assert (await api.data(question, fake))["fake"]["source"] == {"slug": "synthetic"}
+    await cli("audit")
 
 
 async def test_an_upgrade_that_fails_again_and_again_shows_nothing_and_ends_whole(api, scratch_server, monkeypatch):

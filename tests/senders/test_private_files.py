@@ -6,6 +6,7 @@ from graph_api.services.backups import archive
 from graph_api.services.importing import import_outcomes
 from graph_api.services.sending import sent_by
 from graph_api.store.read.log import leaves_between
+from tests.importers import samples
 from tests.support.people import mutation, person
 
 SECRET = "hf_MADEUP123"
@@ -81,6 +82,20 @@ async def test_nothing_but_the_chosen_columns_leaves_a_private_file(api, cli, tm
     assert "Files: 1 public" in (await cli("import", path, *options, "--public")).stdout
     assert "Files: 1 public" in (await cli("import", path, *options)).stdout
     assert await readable(api) == [True]
+
+
+async def test_code_and_logs_are_private_until_a_public_file_holds_them(api, cli, tmp_path):
+    question = "{ runs { nodes { artifacts { text } implementation { sourceCode { text } } } } }"
+    files = samples.FLASHINFER | {"traces/scale.jsonl": [samples.trace(log=SECRET)]}
+    await cli("import", samples.write(tmp_path / "private", files))
+    [run] = (await api.data(question))["runs"]["nodes"]
+    assert run == {"artifacts": [{"text": None}], "implementation": {"sourceCode": {"text": None}}}
+    assert SECRET not in str(await leaves_between(api.store.database, 0, (await api.store.view()).size))
+
+    rewritten = {name: samples.bytes_of(name, content) + b"\n" for name, content in files.items()}
+    await cli("import", samples.write(tmp_path / "public", rewritten), "--public")
+    [run] = (await api.data(question))["runs"]["nodes"]
+    assert run["artifacts"] == [{"text": SECRET}] and run["implementation"]["sourceCode"]["text"]
 
 
 async def test_hiding_and_erasing_hold_at_every_position_and_in_backups(api, cli, tmp_path):

@@ -37,6 +37,7 @@ class ProjectedManifest:
     origin: Properties  # its `fact` tells this fact from all others about the node
     project: str | None
     name: str | None
+    names_code: bool  # which the record may hold
 
     def origin_edge(self, snapshot: str, at: int, *, restated: bool) -> Edge:
         """`restated`: the node was held already, so what this fact says of it is kept here."""
@@ -55,8 +56,9 @@ def projected(fact: ManifestFact) -> ProjectedManifest:
     else:
         identity = short_hash(fact.manifest.text, fact.project, fact.name, fact.aliases, fact.tags)
     origin = origin_properties(fact.origin) | {"fact": identity}
+    names_code = "source" in fact.manifest.spec or "artifact" in fact.manifest.spec.get("reference", {})
     return ProjectedManifest(
-        project_manifest(fact), fact.origin.snapshot, fact.origin.sender, origin, fact.project, fact.name
+        project_manifest(fact), fact.origin.snapshot, fact.origin.sender, origin, fact.project, fact.name, names_code
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import orjson
 
+from graph_api.policy.access import is_public_by_nature
 from graph_api.policy.senders import KERNELINDEX, is_attributed
 from graph_api.store.model import graph
 from graph_api.store.model.projection import Properties, short_hash
@@ -12,6 +13,9 @@ from graph_api.store.model.records import ProjectedManifest
 
 
 def as_sent(fact: ProjectedManifest, snapshot: Properties) -> ProjectedManifest:
+    if fact.names_code and not is_public_by_nature(snapshot.get("importer", ""), None):
+        # The code is read from an origin, and another file with the same manifest may be private or erased.
+        fact = replace(fact, origin=fact.origin | {"fact": short_hash(fact.origin["fact"], snapshot["id"])})
     sender = snapshot.get("sender")
     if sender is None:
         return fact

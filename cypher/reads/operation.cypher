@@ -7,4 +7,8 @@ CALL (size) {
   {{lists}}
   RETURN collect([request.number{{columns}}]) AS answers
 }
-RETURN size, epoch, answers
+CALL () {
+  MATCH ()-[:REWORDS]->()
+  RETURN count(*) AS wordings
+}
+RETURN size, epoch, answers, wordings

@@ -33,8 +33,9 @@ class Kind:
     searched: bool = False  # its `names` have a text index
     worded: tuple[str, ...] = ()  # the properties from outside its digest, which a `Wording` can replace
 
-    def expression(self, name: str) -> str:
-        value = worded("node", name) if name in self.worded else f"node.{name}"
+    def expression(self, name: str, *, reworded: bool) -> str:
+        """`reworded`: some node of this kind has a `Wording`. Looking for one slows both planning and reading."""
+        value = worded("node", name) if reworded and name in self.worded else f"node.{name}"
         if name in self.late:
             return f"CASE WHEN node.heldAt < at THEN {value} END"
         if name in self.lists:  # see `ListAbsentError`
@@ -156,10 +157,11 @@ class Link:
     clause: str | None = None  # binds `node` from `parent`, where following `type` will not do
     worded: str = ""  # the start's property that says which of these relationships hold at a position
 
-    def follow(self) -> str:
+    def follow(self, *, reworded: bool) -> str:
         visible = "parent.heldAt < at" if self.late else None
         if self.worded:
-            visible = " AND ".join(filter(None, (visible, f"node.{self.end.key} = {self._ends('parent')}[0]")))
+            first = f"{self._ends('parent')}[0]" if reworded else f"parent.{self.worded}"
+            visible = " AND ".join(filter(None, (visible, f"node.{self.end.key} = {first}")))
         # Naming `node` in the condition gets it planned as one expansion, not as a subquery for each row.
         where = f" WHERE CASE WHEN node IS NOT NULL THEN {visible} END" if visible else ""
         return self.clause or f"OPTIONAL MATCH (parent)-[:{self.type}]->(node){where}"

@@ -9,6 +9,7 @@ from cachetools import LRUCache
 from graph_api.store.db.database import Database, Member, Rows
 from graph_api.store.db.head import Head, head_of
 from graph_api.store.db.statements import statement
+from graph_api.store.model.graph import KINDS
 from graph_api.store.model.summary import Summary
 from graph_api.store.read.planning import Planning
 
@@ -19,6 +20,10 @@ _MOST_TOGETHER = 8
 _IN_FLIGHT = 2
 # How long a request waits for company behind those in flight. A slow statement holds nobody up for longer.
 _PATIENCE_SECONDS = 0.004
+
+_REWORDED = "\nUNION ALL\n".join(
+    statement("reads/reworded", label=kind.label) for kind in KINDS.values() if kind.worded
+)
 
 
 class _Queue:
@@ -36,6 +41,8 @@ class Reader:
         self.latest = Head(-1, -1)  # the last one seen; it may be stale, so it only ever decides what to try
         # Rankings that later writes have replaced, by group, log size and epoch, so that paging makes each only once.
         self.past_rankings: LRUCache[tuple[str, int, int], Summary] = LRUCache(cache_bytes, lambda each: each.weight)
+        self.reworded = frozenset[str]()  # the labels of which some node has a `Wording`, as of every answer so far
+        self._wordings_seen = (0, 0)  # an epoch, and their number
         self._planning = Planning(timeout / 2)
         self._queues: dict[_Key, _Queue] = {}
         self._tasks: set[asyncio.Task[None]] = set()
@@ -112,8 +119,12 @@ class Reader:
         text, limits = key
         try:
             head = await self._pin(requests) if self.database.routed else None
-            [[size, epoch, answers]] = await self.rows_below_head(text, {"requests": requests, **dict(limits)})
+            parameters = {"requests": requests, **dict(limits)}
+            [[size, epoch, answers, wordings]] = await self.rows_below_head(text, parameters)
             found = head_of(size, epoch)
+            if wordings and (epoch, wordings) != self._wordings_seen:
+                labels = [label for [label] in await self.rows_below_head(_REWORDED, {})]
+                self.reworded, self._wordings_seen = self.reworded.union(labels), (epoch, wordings)
         except Exception as error:
             _fail(waiters, error)
         else:

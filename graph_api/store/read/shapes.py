@@ -60,14 +60,15 @@ class Shape:
         return Shape(None, lists={None: self})
 
     @cached_property
-    def _compiled(self) -> LRUCache[tuple[str | None, ...], Compiled]:
+    def _compiled(self) -> LRUCache[tuple[Hashable, ...], Compiled]:
         return LRUCache(8)
 
-    def compiled(self, seeks: Sequence[Seek | None]) -> Compiled:
-        variant = tuple([seek and seek.cypher for seek in seeks])
+    def compiled(self, seeks: Sequence[Seek | None], reworded: frozenset[str]) -> Compiled:
+        """`reworded` has the labels of which some node has a `Wording`."""
+        variant = (reworded, *[seek and seek.cypher for seek in seeks])
         found = self._compiled.get(variant)
         if found is None:
-            found = self._compiled[variant] = _Compiler(self, seeks).compiled()
+            found = self._compiled[variant] = _Compiler(self, seeks, reworded).compiled()
         return found
 
 
@@ -170,8 +171,9 @@ class _Row:
 
 
 class _Compiler:
-    def __init__(self, root: Shape, seeks: Sequence[Seek | None]) -> None:
+    def __init__(self, root: Shape, seeks: Sequence[Seek | None], reworded: frozenset[str]) -> None:
         self.root = root
+        self.reworded = reworded
         self.seeks = {key: (number, seek) for number, (key, seek) in enumerate(zip(root.list_keys, seeks, strict=True))}
         self.parts = 0
 
@@ -189,11 +191,11 @@ class _Compiler:
         return Compiled(statement("reads/operation", lists="\n".join(row.clauses), columns=columns), layout, row.texts)
 
     def _flatten(self, shape: Shape, name: str, row: _Row) -> _Layout:
-        layout = _Layout()
+        layout, reworded = _Layout(), shape.kind is not None and shape.kind.label in self.reworded
         for wanted in sorted(shape.properties):
             assert shape.kind is not None
             layout.names.append(wanted)
-            expression = _renamed(shape.kind.expression(wanted), node=name)
+            expression = _renamed(shape.kind.expression(wanted, reworded=reworded), node=name)
             if wanted in LONG_TEXTS:
                 expression = text_or_length(expression)
                 row.texts.columns.append(len(row.columns))
@@ -204,7 +206,7 @@ class _Compiler:
             row.ranked.append(name)
         for link, linked in shape.links.items():
             neighbour = self._name()
-            row.clauses.append(_renamed(link.follow(), parent=name, node=neighbour))
+            row.clauses.append(_renamed(link.follow(reworded=reworded), parent=name, node=neighbour))
             layout.names.append(link)
             layout.links.append(self._flatten(linked, neighbour, row))
             if link.optional:

@@ -49,7 +49,7 @@ class View:
         return await _patiently(lambda: self._fetch(root, seeks))
 
     async def _fetch(self, root: Shape, seeks: Sequence[Seek | None]) -> Record:
-        compiled = root.compiled(seeks)
+        compiled = root.compiled(seeks, reworded := self.reader.reworded)
         request: dict[str, Any] = {"at": self._position}
         limits = []
         for number, seek in enumerate(seeks):
@@ -62,6 +62,8 @@ class View:
         head, row = await self.reader.ask(compiled.text, tuple(limits), request)
         if self.head is None:
             self._settle(head)
+        if reworded != self.reader.reworded:
+            return await self._fetch(root, seeks)
         if self.most_bytes and compiled.texts and not are_whole(compiled.texts.of([row]), self.most_bytes):
             _, row = await self.reader.ask(compiled.text, tuple(limits), request | {"at": self.size, "longest": None})
         return compiled.root(row, self.stored_summaries)

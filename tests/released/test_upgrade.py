@@ -68,7 +68,8 @@ async def test_what_a_publisher_sent_it_gets_todays_rules(api, cli, tmp_path):
     # The operator confirms a document by importing it, under the name that a browser saves it with.
     await cli("download", snapshots[1]["digest"], "-o", saved := tmp_path / snapshots[1]["name"])
     await cli("import", saved)
-    assert (await api.data(question, fake))["fake"]["source"] == {"slug": "synthetic"}
+    confirmed = await api.data("query($fake: String!) { run(ref: $fake) { source { slug } } }", fake)
+    assert confirmed == {"run": {"source": {"slug": "synthetic"}}}
     await cli("audit")
 
 

@@ -33,6 +33,15 @@ async def audit(api, cli, served, tmp_path):
     return run
 
 
+async def test_a_record_is_held_to_its_latest_wording(api, audit):
+    run = make.run(1, title="Theirs")
+    await (await person(api, "mallory", "publisher")).publish(make.IMPLEMENTATION, run)
+    await api.write(*make.facts(make.IMPLEMENTATION, make.run(1, title="Ours"), project="ours"))
+    assert await audit() == {}
+    await api.store.database.rows("MATCH (row:Wording {label: 'Run'}) SET row.title = 'Theirs'", {})
+    assert list(await audit(status=1)) == [f"Run {run.digest}"]
+
+
 async def test_an_honest_server_passes_and_each_change_in_its_neo4j_is_named(api, cli, audit, served, tmp_path):
     held, tables = await write_history(api), await write_senders(api)
     await api.write(*make.facts(failed := make.run(None, status="timeout"), make.run(3, unit="gb_s"), file="private"))

@@ -16,6 +16,7 @@ from graph_api.store.model.descriptions import description_before
 from graph_api.store.model.graph import Kind, Link
 from graph_api.store.model.projection import Properties
 from graph_api.store.model.summary import Summary
+from graph_api.store.model.wordings import projects_in, wording_key
 from graph_api.store.read.lists import MOST_LISTED
 from graph_api.store.views.rankings import CHUNK, chunk_index
 
@@ -31,6 +32,12 @@ class Derived:
     def properties(self, kind: Kind, key: str) -> Properties:
         [(_, properties, _)] = self.scratch.read(kind, [key])
         return properties
+
+    def as_worded(self, kind: Kind, key: str, properties: Properties) -> Properties:
+        if "rewordings" not in properties:
+            return properties
+        latest = self.properties(graph.WORDING, wording_key(kind, key, properties["rewordings"][-1]))
+        return properties | {name: latest.get(name) for name in kind.worded}
 
     def rank(self, run: Properties) -> int | None:
         if (summary := self._summaries.get(group := run["group"])) is None:
@@ -111,7 +118,7 @@ _RUN: dict[str, Value] = {
     "protocol.id": _id_of(graph.RUN_PROTOCOL),
     "environment.id": _id_of(graph.RUN_ENVIRONMENT),
     "comparisonGroup.id": _id_of(graph.RUN_GROUP),
-    "source.id": _id_of(graph.RUN_SOURCE),
+    "source.slug": _stored("source"),
     "origins.snapshot.id": _of_origins(lambda snapshot, said: f"{graph.SNAPSHOT.label}:{snapshot}"),
     "origins.source.slug": _of_origins(lambda snapshot, said: said.get("source")),
     "origins.locator": _of_origins(lambda snapshot, said: said["locator"]),
@@ -119,6 +126,10 @@ _RUN: dict[str, Value] = {
     "exclusions": _exclusions,
     "evidenceLevel": lambda node: EVIDENCE_LEVELS[node.state() & EVIDENCE],
     "rank": lambda node: node.derived.rank(node.properties),
+}
+_IMPLEMENTATION: dict[str, Value] = {
+    "operation.id": _id_of(graph.IMPLEMENTATION_OPERATION),
+    "project.slug": lambda node: next(iter(projects_in(node.properties)), None),
 }
 _SNAPSHOT: dict[str, Value] = {
     **{name: _stored(name) for name in ("digest", "name", "size", "url", "commit")},
@@ -140,11 +151,9 @@ _ATTESTATION: dict[str, Value] = {
 
 SUBJECTS = (
     Subject(graph.RUN, "runs", _MANIFESTED | _RUN),
-    Subject(
-        graph.IMPLEMENTATION, "implementations", _MANIFESTED | {"operation.id": _id_of(graph.IMPLEMENTATION_OPERATION)}
-    ),
+    Subject(graph.IMPLEMENTATION, "implementations", _MANIFESTED | _IMPLEMENTATION),
     Subject(graph.WORKLOAD, "workloads", _MANIFESTED | {"operation.id": _id_of(graph.WORKLOAD_OPERATION)}),
-    Subject(graph.OPERATION, "operations", _MANIFESTED),
+    Subject(graph.OPERATION, "operations", _MANIFESTED | {name: _stored(name) for name in ("aliases", "tags")}),
     Subject(graph.PROTOCOL, "protocols", _MANIFESTED),
     Subject(graph.ENVIRONMENT, "environments", _MANIFESTED | {"gpu.id": _id_of(graph.ENVIRONMENT_GPU)}),
     Subject(

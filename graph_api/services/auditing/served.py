@@ -58,7 +58,8 @@ def _compare_page(subject: Subject, derived: Derived, unseen: sqlite3.Connection
     label, paths = subject.kind.label, {name: name.split(".") for name in subject.fields}
     keys = [str(_value_at(node, ["id"])).removeprefix(f"{label}:")[:200] for node in nodes]
     held = {
-        key: Node(properties, edges, derived) for key, properties, edges in derived.scratch.read(subject.kind, keys)
+        key: Node(derived.as_worded(subject.kind, key, properties), edges, derived)
+        for key, properties, edges in derived.scratch.read(subject.kind, keys)
     }
     for key, node in zip(keys, nodes, strict=True):
         if key not in held:

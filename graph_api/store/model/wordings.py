@@ -14,13 +14,17 @@ from graph_api.ledger.facts import ManifestFact, Origin
 from graph_api.manifests.manifest import trusted_manifest
 from graph_api.store.model import graph
 from graph_api.store.model.graph import Kind
-from graph_api.store.model.projection import Properties
+from graph_api.store.model.projection import Properties, short_hash
 from graph_api.store.model.records import project_manifest
 
 MOST_SENT = 100  # projects, aliases or tags that senders can gather on one record
 
 _SENDER, _GRANTED, _OPERATOR = range(3)
 _TITLED_BY_CONTENT = (graph.ENVIRONMENT, graph.PROTOCOL)
+
+
+def wording_key(kind: Kind, key: str, since: int) -> str:
+    return f"{short_hash(kind.label, key)}{since:08x}"
 
 
 def words_in(kind: Kind, properties: Mapping[str, Any]) -> Properties:

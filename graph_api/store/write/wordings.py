@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from graph_api.store.model import graph
-from graph_api.store.model.projection import Edge, Projection, Properties, short_hash
-from graph_api.store.model.wordings import combined, words_in
+from graph_api.store.model.projection import Edge, Projection, Properties
+from graph_api.store.model.wordings import combined, wording_key, words_in
 from graph_api.store.write.nodes import Node, Nodes, present
 
 
 def _key(node: Node, since: int) -> str:
-    return f"{short_hash(node.kind.label, node.key)}{since:08x}"
+    return wording_key(node.kind, node.key, since)
 
 
 async def find_wordings(nodes: Nodes, records: Iterable[Node]) -> None:

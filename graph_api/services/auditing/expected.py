@@ -118,7 +118,7 @@ _RUN: dict[str, Value] = {
     "protocol.id": _id_of(graph.RUN_PROTOCOL),
     "environment.id": _id_of(graph.RUN_ENVIRONMENT),
     "comparisonGroup.id": _id_of(graph.RUN_GROUP),
-    "source.slug": _stored("source"),
+    "source.id": lambda node: (slug := node.properties.get("source")) and f"{graph.SOURCE.label}:{slug}",
     "origins.snapshot.id": _of_origins(lambda snapshot, said: f"{graph.SNAPSHOT.label}:{snapshot}"),
     "origins.source.slug": _of_origins(lambda snapshot, said: said.get("source")),
     "origins.locator": _of_origins(lambda snapshot, said: said["locator"]),

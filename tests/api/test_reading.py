@@ -112,7 +112,7 @@ async def test_the_unit_says_which_way_is_better(api, unit, expected):
     assert [tuple(run.values()) for run in (await api.data(RANKS))["runs"]["nodes"]] == expected
 
 
-async def test_a_placeholder_is_filled_in_and_the_first_metadata_stays(api):
+async def test_a_placeholder_is_filled_in_and_the_fullest_metadata_counts(api):
     query = """{ runs { nodes { title origins { restated } comparisonGroup { key }
       workload { title axes { name value } operation { family } } } } }"""
     before = await api.write(*make.facts(make.run(1, title="first")))
@@ -122,7 +122,7 @@ async def test_a_placeholder_is_filled_in_and_the_first_metadata_stays(api):
     assert early["comparisonGroup"]["key"] is None
     assert late["workload"] == {"title": "size-1", "axes": [{"name": "n", "value": 1}], "operation": {"family": "gemm"}}
     assert late["comparisonGroup"]["key"].startswith("sha256:")
-    assert late["title"] == "first"
+    assert (early["title"], late["title"]) == ("first", "second")
     assert late["origins"][1]["restated"]["metadata"]["title"] == "second"
 
 

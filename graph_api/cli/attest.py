@@ -12,6 +12,8 @@ from graph_api.cli.terminal import one_line
 from graph_api.client.api import Api
 from graph_api.policy.standing import KINDS, RESPONSES
 from graph_api.times import time_of
+lazy from graph_api.ledger.salted import new_salt, salted_hash
+lazy from graph_api.ledger.statements import sign_attestation
 
 
 @click.command("attest")
@@ -39,8 +41,6 @@ def command(
 
     SUBJECT is a run's ref, or an attestation's for a reply, endorsement, dispute or withdrawal.
     """
-    from graph_api.ledger.salted import new_salt, salted_hash
-    from graph_api.ledger.statements import sign_attestation
 
     private_key, salt = read_key(key), new_salt()
     predicate = {

@@ -3,7 +3,7 @@
 import gc
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -13,12 +13,12 @@ from graph_api.cli.session import with_store
 from graph_api.cli.terminal import echo_json, one_line
 from graph_api.cli.verify import cosigned_line, text_or_file, witness_option
 from graph_api.progress import Progress
-
-if TYPE_CHECKING:
-    from graph_api.client.server import Server
-    from graph_api.ledger.checkpoint import VerifierKey
-    from graph_api.ledger.cosignatures import WitnessKey
-    from graph_api.services.auditing.audit import Report
+lazy from graph_api.client.server import PATIENT_RETRIES, Server
+lazy from graph_api.ledger.checkpoint import VerifierKey
+lazy from graph_api.ledger.cosignatures import WitnessKey, require_cosignatures
+lazy from graph_api.services.auditing.audit import Report, audit
+lazy from graph_api.services.auditing.outside import audit_server
+lazy from graph_api.settings import read_settings
 
 
 @click.command("audit")
@@ -44,9 +44,6 @@ def command(as_json: bool, since: str | None, log_key: str | None, witnesses: li
         raise click.UsageError("An audit of a server needs --log-key: its verifier key, by a route that you trust.")
     if not target.url and since is None and (log_key is not None or witnesses):
         raise click.UsageError("--log-key and --witness are for the checkpoint that --url or --since gives. Give one.")
-    from graph_api.ledger.checkpoint import VerifierKey
-    from graph_api.ledger.cosignatures import require_cosignatures
-    from graph_api.services.auditing.audit import audit
 
     key = None if log_key is None else VerifierKey.parse(text_or_file(log_key))
     note = None if since is None else text_or_file(since)
@@ -68,9 +65,6 @@ def command(as_json: bool, since: str | None, log_key: str | None, witnesses: li
 async def _from_outside(
     server: Server, key: VerifierKey, since: str | None, witnesses: list[WitnessKey], progress: Progress
 ) -> Report:
-    from graph_api.client.server import PATIENT_RETRIES
-    from graph_api.services.auditing.outside import audit_server
-    from graph_api.settings import read_settings
 
     server.retries = PATIENT_RETRIES
     return await audit_server(server, key, read_settings(for_store=False).data_dir, since, witnesses, progress)

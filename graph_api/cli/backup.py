@@ -1,7 +1,6 @@
 """`graph-api backup`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -9,9 +8,9 @@ from graph_api.cli.progress import progress_line
 from graph_api.cli.session import with_store
 from graph_api.cli.terminal import one_line
 from graph_api.errors import ExpectedError
-
-if TYPE_CHECKING:
-    from graph_api.store.store import Store
+lazy from graph_api.services.backups.backup import back_up
+lazy from graph_api.services.log_key import KeyFolder
+lazy from graph_api.store.store import Store
 
 
 @click.command("backup")
@@ -22,8 +21,6 @@ def command(file: Path) -> None:
     The copy holds people's texts, contacts and token hashes, so only its owner can read it. It does not hold the log's
     key.
     """
-    from graph_api.services.backups.backup import back_up
-    from graph_api.services.log_key import KeyFolder
 
     async def run(store: Store) -> list[str]:
         if file.exists() and not (await store.view()).size:  # most likely, the settings name the wrong store

@@ -6,6 +6,7 @@ import click
 
 from graph_api.cli.client import Target, target_options
 from graph_api.cli.terminal import one_line, printable
+lazy from graph_api.atomic import replacing
 
 
 @click.command("bundle")
@@ -24,7 +25,6 @@ def command(ref: str, output: Path, form: str, target: Target) -> None:
 
     REF is a digest, its first 8 or more hex digits, a KernelIndex run id or a permalink.
     """
-    from graph_api.atomic import replacing
 
     lineage = f"lineage(format: {form.upper().replace('-', '_')}, allAttestations: true)"
     selection = f"text: {'bundle' if form == 'bundle' else lineage}"

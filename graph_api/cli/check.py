@@ -15,6 +15,9 @@ from graph_api.errors import ExpectedError
 from graph_api.importers.options import ImportOptions
 from graph_api.importers.outcomes import Refused
 from graph_api.ledger.facts import ManifestFact
+lazy from graph_api.cli import check_report
+lazy from graph_api.client.checking import NewResults, check
+lazy from graph_api.importers.reading import read_all
 
 _REGRESSED, _CANNOT_TELL = 1, 2
 _SERVED_HERE = "http://127.0.0.1:8000"  # where `serve` shows the local store by default
@@ -52,9 +55,6 @@ command.params += IMPORT_OPTIONS
 def _check(
     inputs: Sequence[str], options: ImportOptions, commit: str, threshold: float, as_json: bool, target: Target
 ) -> int:
-    from graph_api.cli import check_report
-    from graph_api.client.checking import NewResults, check
-    from graph_api.importers.reading import read_all
 
     found = inputs_named(inputs, options)
     outcomes = [*found, *read_all([each for each in found if not isinstance(each, Refused)], options)]

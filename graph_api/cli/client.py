@@ -3,17 +3,17 @@
 import functools
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy import asyncio
 
 import click
 
 from graph_api.cli.session import with_store
 from graph_api.errors import ExpectedError
-
-if TYPE_CHECKING:
-    from graph_api.client.api import Api
-    from graph_api.client.server import Server
-    from graph_api.store.store import Store
+lazy from graph_api.cli.local_api import LocalApi
+lazy from graph_api.client.api import Api
+lazy from graph_api.client.server import Server, connect
+lazy from graph_api.store.store import Store
 
 Command = Callable[..., Any]
 
@@ -30,16 +30,12 @@ class Target:
         """`as_operator` is for a command that on the local store needs no token and reads everything."""
 
         async def locally(store: Store) -> Result:
-            from graph_api.cli.local_api import LocalApi
 
             return await work(await (LocalApi.of_operator(store) if as_operator else LocalApi.of(store, self.token)))
 
         return self.on_server(work) if self.url else with_store(locally)
 
     def on_server[Result](self, work: Callable[[Server], Awaitable[Result]]) -> Result:
-        import asyncio
-
-        from graph_api.client.server import connect
 
         async def run() -> Result:
             async with connect(self.url or "", self.token, allow_http=self.allow_http) as server:

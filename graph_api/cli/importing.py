@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -18,9 +18,13 @@ from graph_api.importers.options import PROPOSED_COMMAND, ImportOptions, flag
 from graph_api.importers.outcomes import Refused
 from graph_api.importers.report import Report
 from graph_api.progress import Progress
-
-if TYPE_CHECKING:
-    from graph_api.importers.files import UpstreamFile
+lazy from graph_api.client.importing import send_files
+lazy from graph_api.importers.fetching import fetch
+lazy from graph_api.importers.files import UpstreamFile
+lazy from graph_api.importers.links import without_secrets
+lazy from graph_api.importers.reading import read_all
+lazy from graph_api.services.importing import import_outcomes
+lazy from graph_api.services.sending import sent_by
 
 _URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _ACCESS = {
@@ -77,8 +81,6 @@ def inputs_named(texts: Sequence[str], options: ImportOptions) -> list[Path | Up
 
 
 def _input(text: str, options: ImportOptions) -> Sequence[Path | UpstreamFile | Refused]:
-    from graph_api.importers.files import UpstreamFile
-    from graph_api.importers.links import without_secrets
 
     if text == "-":
         return [UpstreamFile.from_stream(sys.stdin.buffer)]
@@ -86,7 +88,6 @@ def _input(text: str, options: ImportOptions) -> Sequence[Path | UpstreamFile | 
         raise click.UsageError("Expected a path or a URL, found an empty argument.")
     if not _URL.match(text):
         return [Path(text)]
-    from graph_api.importers.fetching import fetch
 
     name = without_secrets(text) or "the URL"
     click.echo(f"Fetching {one_line(name)}", err=True)
@@ -111,16 +112,11 @@ def _import(
             show(f"{records:,} records; kB of {name}", file.bytes_read // 1000, file.size // 1000)
 
     if target.url:
-        from graph_api.client.importing import send_files
-
         return target.on_server(
             lambda server: send_files(
                 server, inputs, options, dry_run=dry_run, public=public, sending=show, progress=progress
             )
         )
-    from graph_api.importers.reading import read_all
-    from graph_api.services.importing import import_outcomes
-    from graph_api.services.sending import sent_by
 
     outcomes = sent_by(None, read_all(inputs, options), public=public)
     return with_store(lambda store: import_outcomes(store, outcomes, dry_run=dry_run, progress=progress))

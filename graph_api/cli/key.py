@@ -2,18 +2,24 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+lazy from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from graph_api.cli.client import Target, target_options
 from graph_api.cli.terminal import one_line
 from graph_api.errors import ExpectedError
-
-if TYPE_CHECKING:
-    from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-
-    from graph_api.client.api import Api
+lazy from graph_api.client.api import Api
+lazy from graph_api.ledger.keys import (
+    MAX_PEM_LENGTH,
+    generate_key,
+    key_id,
+    load_private_key,
+    private_key_pem,
+    prove_possession,
+    public_key_pem,
+)
 
 KEY_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -22,7 +28,6 @@ _KEYS = """query($after: String) { viewer { actor { keys(first: 500, after: $aft
 
 
 def read_key(file: Path) -> Ed25519PrivateKey:
-    from graph_api.ledger.keys import MAX_PEM_LENGTH, load_private_key
 
     with file.open(encoding="utf-8-sig", errors="replace") as text:
         return load_private_key(text.read(MAX_PEM_LENGTH + 1))
@@ -37,7 +42,6 @@ def command() -> None:
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def create(file: Path) -> None:
     """Write a new Ed25519 key to FILE, which only you can read, and print its id."""
-    from graph_api.ledger.keys import generate_key, key_id, private_key_pem
 
     key = generate_key()
     try:
@@ -53,7 +57,6 @@ def create(file: Path) -> None:
 @target_options(token_required=True)
 def register(file: Path, target: Target) -> None:
     """Register the public half of the key in FILE as yours, and print its id."""
-    from graph_api.ledger.keys import prove_possession, public_key_pem
 
     key = read_key(file)
 
@@ -96,7 +99,6 @@ def compromised(key: str, since: int | None, target: Target) -> None:
 
 
 def _end(target: Target, mutation: str, takes: str, key: str, **others: Any) -> None:
-    from graph_api.ledger.keys import key_id
 
     ref = key_id(read_key(Path(key)).public_key()) if os.path.isfile(key) else key  # noqa: PTH113 (is_file can raise)
     selection = "key { digest createdAt retiredAt compromisedSince }"

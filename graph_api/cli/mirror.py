@@ -4,7 +4,6 @@ import signal
 from base64 import b64encode
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import TYPE_CHECKING
 
 import click
 
@@ -14,12 +13,14 @@ from graph_api.cli.terminal import one_line
 from graph_api.cli.verify import text_or_file, witness_option
 from graph_api.errors import ExpectedError
 from graph_api.progress import Progress
-
-if TYPE_CHECKING:
-    from graph_api.ledger.checkpoint import Checkpoint
-    from graph_api.ledger.cosignatures import WitnessKey
-    from graph_api.services.watching import Watch
-    from graph_api.store.store import Store
+lazy from graph_api.client.log import RemoteLog
+lazy from graph_api.client.server import PATIENT_RETRIES, connect
+lazy from graph_api.ledger.checkpoint import Checkpoint, VerifierKey
+lazy from graph_api.ledger.cosignatures import WitnessKey
+lazy from graph_api.services.mirroring.mirror import Mirror, sole_mirror
+lazy from graph_api.services.watching import Watch
+lazy from graph_api.settings import read_settings
+lazy from graph_api.store.store import Store
 
 
 @click.command("mirror")
@@ -33,10 +34,6 @@ def command(target: Target, log_key: str, follow: bool, witnesses: list[WitnessK
     Every entry is checked against the signed checkpoint, and the graph is derived here. Run it again to go on where
     it stopped. If the log has forked, it keeps both checkpoints as evidence, changes nothing and exits with 1.
     """
-    from graph_api.client.log import RemoteLog
-    from graph_api.ledger.checkpoint import VerifierKey
-    from graph_api.services.watching import Watch
-    from graph_api.settings import read_settings
 
     watch = Watch(read_settings().data_dir, VerifierKey.parse(text_or_file(log_key)), witnesses)
     target.on_server(lambda server: RemoteLog.open(server, watch.key, witnesses))  # before Neo4j is fetched for it
@@ -48,8 +45,6 @@ def command(target: Target, log_key: str, follow: bool, witnesses: list[WitnessK
 
 
 def _mirror(target: Target, watch: Watch, *, follow: bool) -> None:
-    from graph_api.client.server import PATIENT_RETRIES, connect
-    from graph_api.services.mirroring.mirror import Mirror, sole_mirror
 
     started: list[Checkpoint] = []
     last = None

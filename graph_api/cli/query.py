@@ -10,6 +10,7 @@ import orjson
 from graph_api.cli.client import Target, target_options
 from graph_api.cli.terminal import echo_json
 from graph_api.errors import ExpectedError
+lazy from graph_api.cli.answer_table import write_table
 
 
 @click.command("query")
@@ -34,8 +35,6 @@ def command(
     """
     text, given = _text_of(operation), _variables_of(variables)
     if form == "csv":
-        from graph_api.cli.answer_table import write_table
-
         return target.run(lambda api: write_table(api, text, given, operation_name, as_of))
     answer = target.run(lambda api: api.answer(text, given, operation_name, as_of))
     echo_json(answer)

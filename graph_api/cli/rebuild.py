@@ -1,15 +1,14 @@
 """`graph-api rebuild`."""
 
 from base64 import b64encode
-from typing import TYPE_CHECKING
 
 import click
 
 from graph_api.cli.session import with_store
 from graph_api.cli.terminal import one_line
-
-if TYPE_CHECKING:
-    from graph_api.store.store import Store
+lazy from graph_api.services.rebuilding.upgrade import repair
+lazy from graph_api.store.read.log import identity_of_log, root_hash
+lazy from graph_api.store.store import Store
 
 
 @click.command("rebuild")
@@ -19,8 +18,6 @@ def command() -> None:
     It checks the log first. It keeps the log, the files, people's texts and the tokens, and deletes every other node
     in the database. Servers answer 503 until it is done. One that was cut short is finished by running it again.
     """
-    from graph_api.services.rebuilding.upgrade import repair
-    from graph_api.store.read.log import identity_of_log, root_hash
 
     async def report(store: Store) -> str:
         log = await identity_of_log(store.database)

@@ -1,7 +1,7 @@
 """`graph-api restore`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 import click
 
@@ -10,11 +10,12 @@ from graph_api.cli.terminal import one_line
 from graph_api.cli.verify import text_or_file
 from graph_api.errors import ExpectedError
 from graph_api.progress import Progress
-
-if TYPE_CHECKING:
-    from graph_api.ledger.checkpoint import SignerKey
-    from graph_api.services.key_history import History
-    from graph_api.store.store import Store
+lazy from graph_api.ledger.checkpoint import SignerKey
+lazy from graph_api.services.backups.archive import checked
+lazy from graph_api.services.backups.restore import restore
+lazy from graph_api.services.key_history import History, bring_key
+lazy from graph_api.services.log_key import adopt_key, checkpoint, log_origin, read_signer, verifier_key
+lazy from graph_api.store.store import Store
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _KEY_NEWS = {
@@ -42,8 +43,6 @@ def command(file: Path | None, log_key: Path | None, new_log_key: bool, since: s
         raise click.UsageError("Give FILE, --log-key or both, or else --new-log-key alone.")
     if new_log_key + (since is not None) + latest > 1:
         raise click.UsageError("Give only one of --since, --latest and --new-log-key.")
-    from graph_api.services.key_history import History
-    from graph_api.services.log_key import read_signer
 
     signer = read_signer(log_key) if log_key else None
     history = History(
@@ -57,8 +56,6 @@ def command(file: Path | None, log_key: Path | None, new_log_key: bool, since: s
 
 
 def _restore(opened: BinaryIO, file: Path, signer: SignerKey | None, history: History) -> None:
-    from graph_api.services.backups.archive import checked
-    from graph_api.services.backups.restore import restore
 
     header, source = checked(opened, file), ""
 
@@ -74,9 +71,6 @@ def _restore(opened: BinaryIO, file: Path, signer: SignerKey | None, history: Hi
 
 
 async def _change_key(store: Store, signer: SignerKey | None, history: History) -> None:
-    from graph_api.ledger.checkpoint import SignerKey
-    from graph_api.services.key_history import bring_key
-    from graph_api.services.log_key import adopt_key, log_origin
 
     if signer:
         await bring_key(store, signer, history)
@@ -86,7 +80,6 @@ async def _change_key(store: Store, signer: SignerKey | None, history: History) 
 
 
 async def _report_key(store: Store, source: str) -> None:
-    from graph_api.services.log_key import checkpoint, verifier_key
 
     click.echo(f"{_KEY_NEWS[source]}\nVerifier key: {await verifier_key(store)}")
     try:

@@ -5,16 +5,26 @@ import shlex
 import signal
 import sys
 from contextlib import suppress
-from typing import TYPE_CHECKING
+lazy import asyncio
 
 import click
 
 from graph_api.cli.session import preparing
 from graph_api.cli.terminal import one_line
-
-if TYPE_CHECKING:
-    from graph_api.settings import Settings
-    from graph_api.store.db.address import BoltAddress
+lazy from graph_api.cli.demo import DEMO_QUERY, demo_settings, load_demo
+lazy from graph_api.errors import ExpectedError
+lazy from graph_api.schema.engine import Engine, Request
+lazy from graph_api.server.app import Shared
+lazy from graph_api.server.explorer.graphiql import ensure_graphiql
+lazy from graph_api.server.logs import start_logging
+lazy from graph_api.server.metrics import Metrics
+lazy from graph_api.server.sites import Sites
+lazy from graph_api.server.witnesses import listed_witnesses
+lazy from graph_api.server.workers import listen, run_workers
+lazy from graph_api.server.write_limit import WriteLimit
+lazy from graph_api.settings import Settings, read_settings
+lazy from graph_api.store.db.address import BoltAddress, bolt_address
+lazy from graph_api.store.store import open_store
 
 # A new JVM loads its Cypher planner with the first statement. That wait belongs to the start, not to a user.
 _WARM_UP = "{ runs(first: 1) { nodes { rank implementation { project { name } } environment { gpu { name } } } } }"
@@ -37,18 +47,6 @@ def command(demo: bool, host: str, port: int, workers: int) -> None:
 
 
 def _serve(demo: bool, host: str, port: int, workers: int) -> None:
-    import asyncio
-
-    from graph_api.cli.demo import DEMO_QUERY, demo_settings
-    from graph_api.server.app import Shared
-    from graph_api.server.logs import start_logging
-    from graph_api.server.metrics import Metrics
-    from graph_api.server.sites import Sites
-    from graph_api.server.witnesses import listed_witnesses
-    from graph_api.server.workers import listen, run_workers
-    from graph_api.server.write_limit import WriteLimit
-    from graph_api.settings import read_settings
-    from graph_api.store.db.address import bolt_address
 
     settings = demo_settings(read_settings()) if demo else read_settings()
     sites, witnesses = Sites(settings, host), listed_witnesses(settings.witnesses)
@@ -71,8 +69,6 @@ def _serve(demo: bool, host: str, port: int, workers: int) -> None:
 
 
 def _install_console(settings: Settings) -> None:
-    from graph_api.errors import ExpectedError
-    from graph_api.server.explorer.graphiql import ensure_graphiql
 
     try:
         ensure_graphiql(settings)
@@ -81,9 +77,6 @@ def _install_console(settings: Settings) -> None:
 
 
 async def _prepare(address: BoltAddress, settings: Settings, demo: bool) -> None:
-    from graph_api.cli.demo import load_demo
-    from graph_api.schema.engine import Engine, Request
-    from graph_api.store.store import open_store
 
     async with open_store(address, settings, preparing()) as store:
         if demo:

@@ -1,20 +1,21 @@
 """Opens the store for the length of a command."""
 
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING
+lazy import asyncio
 
 from graph_api.cli.progress import progress_line
 from graph_api.progress import Progress
-
-if TYPE_CHECKING:
-    from graph_api.store.store import Store
+lazy from graph_api.services.rebuilding.upgrade import upgrade
+lazy from graph_api.services.worker import tune_for_batches
+lazy from graph_api.settings import read_settings
+lazy from graph_api.store.db.address import bolt_address
+lazy from graph_api.store.store import Store, open_store
 
 
 def preparing(
     job: Callable[[Store, Progress], Awaitable[None]] | None = None,
 ) -> Callable[[Store], Awaitable[None]]:
     """For `open_store`: runs `job`, or else any upgrade that is due, and shows its progress."""
-    from graph_api.services.rebuilding.upgrade import upgrade
 
     async def prepare(store: Store) -> None:
         with progress_line() as progress:
@@ -27,12 +28,6 @@ def with_store[Result](
     work: Callable[[Store], Awaitable[Result]], prepare: Callable[[Store, Progress], Awaitable[None]] | None = None
 ) -> Result:
     """`prepare` takes the place of the upgrade."""
-    import asyncio
-
-    from graph_api.services.worker import tune_for_batches
-    from graph_api.settings import read_settings
-    from graph_api.store.db.address import bolt_address
-    from graph_api.store.store import open_store
 
     tune_for_batches()
     settings = read_settings()

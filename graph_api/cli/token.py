@@ -5,6 +5,7 @@ import click
 from graph_api.cli.session import with_store
 from graph_api.cli.terminal import one_line
 from graph_api.policy.roles import Role
+lazy from graph_api.services.tokens import create_token, list_tokens, revoke_tokens
 
 
 @click.group()
@@ -23,7 +24,6 @@ def create(name: str, role: str, sources: tuple[str, ...]) -> None:
 
     NAME is its holder's public display name, or their actor id. Tokens with the same name belong to the same person.
     """
-    from graph_api.services.tokens import create_token
 
     click.echo(with_store(lambda store: create_token(store, name, Role(role), sources)))
 
@@ -31,7 +31,6 @@ def create(name: str, role: str, sources: tuple[str, ...]) -> None:
 @command.command("list")
 def list_all() -> None:
     """List each token's id, role, time of creation, actor id and name, and any sources, separated by tabs."""
-    from graph_api.services.tokens import list_tokens
 
     for token in with_store(list_tokens):
         name = one_line(token.name or "(erased)")
@@ -45,7 +44,6 @@ def revoke(which: str) -> None:
 
     WHICH is a token or its id, or a person's name or actor id for all of their tokens.
     """
-    from graph_api.services.tokens import revoke_tokens
 
     for token in with_store(lambda store: revoke_tokens(store, which)):
         click.echo(f"Revoked {token.role.value} token {token.id}.")

@@ -3,15 +3,16 @@
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+lazy import tempfile
 
 import click
 
 from graph_api.cli.client import Target, target_options
 from graph_api.cli.terminal import echo_json, one_line
-
-if TYPE_CHECKING:
-    from graph_api.client.api import Api
+lazy from graph_api.client.api import Api
+lazy from graph_api.client.tracing import Evidence, trace_of
+lazy from graph_api.client.upstream import Upstream
 
 _SHOWN_CHARACTERS = 10_000  # of a record, in the tree
 _ALARMS = ("changed", "gone", "unreachable")
@@ -45,10 +46,6 @@ def command(ref: str, as_json: bool, verify: bool, upstream: bool, limit: int, t
 
 
 async def _trace(api: Api, ref: str, limit: int, verify: bool, upstream: bool) -> dict[str, Any]:
-    import tempfile
-
-    from graph_api.client.tracing import Evidence, trace_of
-    from graph_api.client.upstream import Upstream
 
     trace = await trace_of(api, ref, limit)
     with tempfile.TemporaryDirectory(prefix="graph-api-") as folder:

@@ -3,21 +3,21 @@
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 import click
 
 from graph_api.cli.terminal import one_line
 from graph_api.times import time_of
-
-if TYPE_CHECKING:
-    from graph_api.ledger.bundle import Verified
-    from graph_api.ledger.cosignatures import Cosignature, WitnessKey
-    from graph_api.ledger.facts import Fact
+lazy from graph_api.cli.proved import summary_of
+lazy from graph_api.ledger import facts
+lazy from graph_api.ledger.bundle import MAX_BUNDLE_BYTES, Verified, verify_bundle
+lazy from graph_api.ledger.checkpoint import VerifierKey
+lazy from graph_api.ledger.cosignatures import Cosignature, WitnessKey
+lazy from graph_api.ledger.facts import Fact
 
 
 def _witness_keys(context: click.Context, option: click.Parameter, given: Sequence[str]) -> list[WitnessKey]:
-    from graph_api.ledger.cosignatures import WitnessKey
 
     return [WitnessKey.parse(text_or_file(each)) for each in given]
 
@@ -38,8 +38,6 @@ witness_option = click.option(
 @witness_option
 def command(file: BinaryIO, log_key: str, witnesses: list[WitnessKey]) -> None:
     """Check a bundle, without a database. The exit status is 0 if it holds, and 1 if not."""
-    from graph_api.ledger.bundle import MAX_BUNDLE_BYTES, verify_bundle
-    from graph_api.ledger.checkpoint import VerifierKey
 
     verified = verify_bundle(file.read(MAX_BUNDLE_BYTES + 1), VerifierKey.parse(text_or_file(log_key)), witnesses)
     click.echo("\n".join(map(one_line, _lines(verified))))
@@ -60,7 +58,6 @@ def cosigned_line(cosignature: Cosignature) -> str:
 
 
 def _lines(verified: Verified) -> Iterator[str]:
-    from graph_api.cli.proved import summary_of
 
     checkpoint = verified.checkpoint
     yield f"Verified: run {verified.run}"
@@ -75,7 +72,6 @@ def _lines(verified: Verified) -> Iterator[str]:
 
 
 def _described(fact: Fact) -> str:
-    from graph_api.ledger import facts
 
     match fact:
         case facts.ManifestFact(manifest):

@@ -5,12 +5,10 @@ server reads the file without ever looking around on its own disk.
 """
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from graph_api.errors import ExpectedError
-
-if TYPE_CHECKING:
-    from graph_api.importers.files import UpstreamFile
+lazy from graph_api.importers.files import UpstreamFile
 
 
 class Answer(NamedTuple):

@@ -7,7 +7,9 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+lazy from neo4j import Driver, GraphDatabase
+lazy from neo4j.exceptions import AuthError, DatabaseError, DatabaseUnavailable, DriverError, Neo4jError
 
 from graph_api.local_neo4j.class_archive import ClassArchive
 from graph_api.local_neo4j.configuration import java_command, java_environment, neo4j_conf
@@ -17,9 +19,6 @@ from graph_api.local_neo4j.locks import locked
 from graph_api.local_neo4j.memory import Memory
 from graph_api.local_neo4j.stopping import STOP_SECONDS
 from graph_api.settings import APPLICATION
-
-if TYPE_CHECKING:  # the driver is imported once Java is starting
-    from neo4j import Driver
 
 MAIN_CLASS = "org.neo4j.server.Neo4jCommunity"
 CHECK_SECONDS = 3
@@ -84,7 +83,6 @@ class Server:
         self.process.wait()
 
     def _can_write(self) -> bool:
-        from neo4j.exceptions import DriverError, Neo4jError
 
         written = threading.Event()
 
@@ -100,7 +98,6 @@ class Server:
 
     def watch_database(self) -> threading.Event:
         """Set once the database has failed. After a failed write, Java lives on but refuses every transaction."""
-        from neo4j.exceptions import DatabaseError, DatabaseUnavailable, DriverError, Neo4jError
 
         failed, driver = threading.Event(), self._driver()
 
@@ -118,13 +115,11 @@ class Server:
         return failed
 
     def _driver(self) -> Driver:
-        from neo4j import GraphDatabase
 
         return GraphDatabase.driver(bolt_uri(self._port), auth=(USER, self._password), user_agent=APPLICATION)
 
     def _check_database(self) -> None:
         """Neo4j says "Started" even when its database could not be opened."""
-        from neo4j.exceptions import AuthError, DriverError, Neo4jError
 
         try:
             with self._driver() as driver:

@@ -5,6 +5,7 @@ from typing import Any
 
 from graph_api.errors import ExpectedError
 from graph_api.manifests.canonical import canonical, digest_of_bytes
+lazy from graph_api.manifests.validation import validated
 
 API_VERSION = "kernelindex.dev/v1alpha1"
 MAX_MANIFEST_BYTES = 1_000_000
@@ -24,7 +25,6 @@ class Manifest:
 def parse_manifest(document: object) -> Manifest:
     """Validates and normalises a manifest of any kind. Raises `ExpectedError` with the path of the field at fault."""
     # Imported here so that readers of stored manifests do not pay for loading pydantic.
-    from graph_api.manifests.validation import validated
 
     manifest = trusted_manifest(validated(document))
     size = len(manifest.text.encode())

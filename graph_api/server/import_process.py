@@ -23,6 +23,7 @@ from graph_api.services.worker import tune_for_batches
 from graph_api.settings import Settings
 from graph_api.store.db.address import BoltAddress
 from graph_api.store.store import open_store
+lazy from graph_api.schema.execution.errors import errors_of_request
 
 _REPORT = TypeAdapter(Report)
 
@@ -68,8 +69,6 @@ def main() -> None:
     except BrokenPipeError:  # the server has gone
         pass
     except Exception as error:
-        from graph_api.schema.execution.errors import errors_of_request
-
         _write({"errors": errors_of_request(error)})
 
 

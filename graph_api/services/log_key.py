@@ -8,7 +8,6 @@ import asyncio
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
@@ -20,9 +19,7 @@ from graph_api.services.mirroring.checkpoints import SeenCheckpoints
 from graph_api.store.db.database import Database
 from graph_api.store.db.statements import statement
 from graph_api.store.read.log import LogIdentity, identity_of_log, refuse_on_mirror, subtree_hashes
-
-if TYPE_CHECKING:
-    from graph_api.store.store import Store
+lazy from graph_api.store.store import Store
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from graph_api.errors import ExpectedError
 from graph_api.local_neo4j.home import DATABASE, USER, Home, bolt_uri
 from graph_api.settings import Settings
+lazy from graph_api.local_neo4j.holding import hold
+lazy from graph_api.local_neo4j.stopping import java_pid
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,6 @@ def bolt_address(settings: Settings) -> Iterator[BoltAddress]:
         raise ExpectedError(
             "SETTING_INVALID", "The built-in Neo4j needs Linux or macOS. Use WSL, or set GRAPH_API_NEO4J_URI."
         )
-    from graph_api.local_neo4j.holding import hold
 
     home = Home.of(settings.data_dir)
     with hold(home, settings) as port:
@@ -42,6 +43,5 @@ def bolt_address(settings: Settings) -> Iterator[BoltAddress]:
 
 def builtin_pid(settings: Settings) -> int | None:
     """The id of the built-in server's Java process; None while there is none."""
-    from graph_api.local_neo4j.stopping import java_pid
 
     return java_pid(Home.of(settings.data_dir))

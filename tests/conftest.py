@@ -1,5 +1,6 @@
 import asyncio
 import os
+import subprocess
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
@@ -80,6 +81,15 @@ def shared_data():
 @pytest.fixture(scope="session")
 def export_file(shared_data):
     return shared_data / "kernelindex" / "catalog-2026-08-16-0022af0b.jsonl.zst"
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    mount = ["mount", "-t", "tmpfs", "-o", "size=200m", "tmpfs", tmp_path]
+    if subprocess.run(mount, capture_output=True).returncode:
+        pytest.skip("this account may not mount a tmpfs")
+    yield tmp_path
+    subprocess.run(["umount", "--lazy", tmp_path], check=True)
 
 
 @contextmanager

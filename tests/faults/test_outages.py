@@ -1,11 +1,8 @@
 """Commands and the disk. `tests/server/test_operating.py` has the server's side of a stalled or killed Neo4j."""
 
 import asyncio
-import os
 import socket
-import subprocess
 import time
-from contextlib import suppress
 from itertools import count
 
 import psutil
@@ -18,6 +15,7 @@ from graph_api.store.db.database import refuse_old_server
 from tests.faults.traffic import acknowledged, all_runs, audited_size, publish
 from tests.support.commands import graph_api
 from tests.support.cypher import run_cypher
+from tests.support.disk import fill
 from tests.support.records import PARENTS, facts, run
 from tests.support.serving import code_of, serving
 from tests.support.waiting import eventually, suspended
@@ -90,25 +88,13 @@ async def test_a_slow_statement_on_a_sound_server_is_left_to_finish(api):
     assert await waiting > 0
 
 
-@pytest.fixture
-def small_disk(tmp_path):
-    mount = ["mount", "-t", "tmpfs", "-o", "size=200m", "tmpfs", tmp_path]
-    if subprocess.run(mount, capture_output=True).returncode:
-        pytest.skip("this account may not mount a tmpfs")
-    yield tmp_path
-    subprocess.run(["umount", "--lazy", tmp_path], check=True)
-
-
 @pytest.mark.long
 def test_a_full_disk_gives_coded_errors_and_service_returns_with_the_space(small_disk):
-    settings, filler = Settings(data_dir=small_disk), small_disk / "filler"
+    settings = Settings(data_dir=small_disk)
     with serving(settings, neo4j_heap_mb=1024) as server:
         token = graph_api(settings, "token", "create", "Synthetic", "--role", "publisher").stdout.strip()
         assert acknowledged(publish(server, token, *PARENTS, run(1000)))
-        with filler.open("wb", buffering=0) as file, suppress(OSError):
-            while True:
-                file.write(os.urandom(2**16))
-        kept = {run(1000).digest}
+        filler, kept = fill(small_disk), {run(1000).digest}
         for number in count(1001):
             if not acknowledged(response := publish(server, token, run(number))):
                 break

@@ -14,12 +14,16 @@ from graph_api.store.db.indexes import Index, ensure_indexes
 from tests.support.api import Api, wipe
 
 BACKUP = Path(__file__).with_name("kept") / "backup.tar.zst"
-KEPT = SimpleNamespace(
-    **json.loads(
-        zstd.decompress(BACKUP.with_name("store.json.zst").read_bytes()),
-        object_hook=lambda each: b64decode(each["base64"]) if each.keys() == {"base64"} else each,
-    )
-)
+
+
+def read(folder):
+    """What `scripts/write_kept.py` has put there."""
+    text = zstd.decompress((folder / "store.json.zst").read_bytes())
+    kept = json.loads(text, object_hook=lambda each: b64decode(each["base64"]) if each.keys() == {"base64"} else each)
+    return SimpleNamespace(**kept)
+
+
+KEPT = read(BACKUP.parent)
 
 
 def write_key(folder):
@@ -46,12 +50,12 @@ async def load(address, settings, *, indexes=False):
         await database.close()
 
 
-async def assert_whole(store, positions=(-1,)):
-    api, maintainer = Api(store), await caller_of(store, KEPT.token)
+async def assert_whole(store, positions=(-1,), kept=KEPT):
+    api, maintainer = Api(store), await caller_of(store, kept.token)
     for position in positions:
-        answer = KEPT.answers[position]
-        assert await api.data(KEPT.question, as_of=answer["log"]["size"], caller=maintainer) == answer
-    tokens = [properties["hash"][:12] for _, label, properties in KEPT.nodes if label == "Token"]
+        answer = kept.answers[position]
+        assert await api.data(kept.question, as_of=answer["log"]["size"], caller=maintainer) == answer
+    tokens = [properties["hash"][:12] for _, label, properties in kept.nodes if label == "Token"]
     assert sorted(token.id for token in await list_tokens(store)) == sorted(tokens)
-    assert await checkpoint(store) == KEPT.checkpoint
-    assert (await audit(store, KEPT.checkpoint)).damage == []
+    assert await checkpoint(store) == kept.checkpoint
+    assert (await audit(store, kept.checkpoint)).damage == []

@@ -32,7 +32,7 @@ QUESTION = """{
 }"""
 
 
-async def write(address, settings, folder):
+async def write(address, settings, folder, catalogue=None, last_question=None):
     async with open_store(address, settings) as store:
         api = Api(store)
         history = await write_history(api)
@@ -70,10 +70,13 @@ async def write(address, settings, folder):
             "nodes": await rows("MATCH (node) RETURN id(node), labels(node)[0], properties(node)"),
             "edges": await rows("MATCH (from)-[edge]->(to) RETURN id(from), type(edge), id(to), properties(edge)"),
         }
+        if catalogue:
+            await api.load(Path(catalogue))
+            kept |= {"checkpoint": await checkpoint(store), "head": await api.data(last_question)}
     text = json.dumps(kept, default=lambda data: {"base64": b64encode(data).decode()})
     (folder / "store.json.zst").write_bytes(zstandard.compress(text.encode(), 19))
 
 
 if __name__ == "__main__":
     with bolt_address(settings := read_settings()) as address:
-        asyncio.run(write(address, settings, Path(sys.argv[1])))
+        asyncio.run(write(address, settings, Path(sys.argv[1]), *sys.argv[2:]))

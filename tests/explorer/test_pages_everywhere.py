@@ -32,6 +32,7 @@ async def test_every_page_fits_a_phone(tab):
         await tab.open(path)
         assert await tab.texts(".callout.bad") == [], path
         assert await tab.page.evaluate("document.documentElement.scrollWidth") == 360, path
+        assert await tab.page.eval_on_selector_all(".scroll", "all => all.every(it => it.scrollWidth <= 360)"), path
 
 
 async def test_every_list_works_on_an_empty_store_and_home_says_how_to_import(tab):

@@ -60,9 +60,14 @@ export function words(name) {
 
 export function nameOf(node) {
   const digest = node.digest ?? node.key;
-  if (node.__typename === "Correction") return words(node.correctionKind);
+  if (node.__typename === "Correction") return words(node.correctionKind ?? node.kind);
   if (node.__typename === "Actor") return actorName({ name: node.actorName });
-  return node.title ?? node.metadata?.name ?? node.name ?? (digest ? shortDigest(digest) : words(node.__typename));
+  return (
+    node.title ??
+    (node.manifest ?? node).metadata?.name ??
+    node.name ??
+    (digest ? shortDigest(digest) : words(node.__typename))
+  );
 }
 
 export const gpuName = (gpu) => gpu?.name ?? "Unknown GPU";

@@ -1,6 +1,7 @@
 // Sets what a run's page shows against what the entries of its bundle say. Only the entries are believed.
 // Each comparison is `[label, shown, logged]`. The rules for what is derived mirror the server's `policy/`.
 import { standingRetractions } from "./corrections.js";
+import { linksOf } from "./lineage.js";
 import { canonical, digestOf } from "./merkle.js";
 
 const RESTS_ON = ["Implementation", "Workload", "Protocol", "Environment"];
@@ -142,17 +143,9 @@ function namesOf(node, entries, environment) {
 }
 
 function links(run, spec, entries) {
-  const { implementation, workload, protocol, environment, source, provenance } = run;
+  const { implementation, workload, protocol, environment, source } = run;
   const manifestsOf = ({ digest }) => holding(entries, digest).map(({ manifest }) => manifest);
   const [code, problem, host] = [implementation, workload, environment].map((each) => manifestsOf(each)[0]);
-  const nodes = [run, implementation, implementation.project, workload, workload.operation, protocol, environment];
-  nodes.push(
-    environment.gpu,
-    source,
-    run.supersededBy,
-    ...run.origins.map((each) => each.snapshot),
-    ...provenance.nodes,
-  );
   const sources = holding(entries, run.digest).flatMap(({ origin }) => {
     const slug = origin.source ?? spec.sourceNative?.source;
     return OPEN_SOURCE.test(slug) || speaksFor(entries, origin, slug) ? [slug] : [];
@@ -165,14 +158,17 @@ function links(run, spec, entries) {
       each.manifest?.spec,
       manifestsOf(each)[0]?.spec,
     ]),
-    ...nodes.filter(Boolean).flatMap((node) => {
-      const [type, names] = [node.__typename, namesOf(node, entries, host)];
-      return [
-        names && oneOf(type === "Gpu" ? "GPU" : `${type} name`, node.title ?? node.name, names),
-        "title" in node && [`${type} link`, node.id, `${type}:${node.digest}`],
-        RESTS_ON.includes(type) && [type, node.digest, spec[`${type.toLowerCase()}Digest`]],
-      ].filter(Boolean);
-    }),
+    ...linksOf(run)
+      .flat()
+      .flatMap((node) => {
+        const [type, names] = [node.__typename, namesOf(node, entries, host)];
+        return [
+          names && oneOf(type === "Gpu" ? "GPU" : `${type} name`, node.title ?? node.name, names),
+          "title" in node && [`${type} link`, node.id, `${type}:${node.digest}`],
+          RESTS_ON.includes(type) && [type, node.digest, spec[`${type.toLowerCase()}Digest`]],
+        ].filter(Boolean);
+      }),
+    ["Operation of the code", implementation.operation?.digest, code?.spec.operation.specDigest],
     ["Operation", workload.operation?.digest, problem?.spec.operationSpecDigest],
     oneOf(
       "Project",
@@ -198,6 +194,11 @@ const origins = (run, entries) =>
         "File's address",
         shown.snapshot.url,
         files.map(({ url }) => url),
+      ),
+      oneOf(
+        "Publisher",
+        shown.snapshot.publisher && keyOf(shown.snapshot.publisher),
+        files.map(({ publisher }) => publisher),
       ),
       ["Place in the file", shown.locator, origin.locator],
       ["Claims", Object.fromEntries(shown.claims.map(({ name, value }) => [name, value])), origin.claims ?? {}],

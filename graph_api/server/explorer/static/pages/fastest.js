@@ -65,7 +65,7 @@ function results(found) {
     ["Best kernel", ({ run }) => entrant(run), "main"],
     ["Result", result, "number"],
   ];
-  return table(columns, parameter("near") ? found : found.toSorted(bySize));
+  return h("div.cards", table(columns, parameter("near") ? found : found.toSorted(bySize)));
 }
 
 function ofOperation(found) {

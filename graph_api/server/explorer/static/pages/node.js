@@ -60,7 +60,7 @@ const ROWS = {
     ["Commit", mono(node.commit)],
     ["Published by", link(node.publisher)],
     ["Sent by", link(node.sender)],
-    ["Who may read it", accessBadge(node)],
+    ["Access", accessBadge(node)],
     ["Size", `${count(node.size)} bytes`],
     ["Importer", `${node.importer}, version ${node.importerVersion}`],
     ["Imported", moment(node.importedAt)],

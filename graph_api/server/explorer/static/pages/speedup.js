@@ -91,7 +91,7 @@ function pairTable({ nodes }) {
     ["Baseline", (pair) => side(pair.baseline)],
     ["Ratio", ratio, "number"],
   ];
-  return table(columns, nodes);
+  return h("div.cards", table(columns, nodes));
 }
 
 function pairsOf({ drawn, pairs }) {

@@ -5,7 +5,7 @@ import { heading } from "./basics.js";
 
 const KINDS = [
   ["/compare", "Two runs"],
-  ["/speedup", "Two projects, kernels or commits"],
+  ["/speedup", "Projects, kernels or commits"],
 ];
 
 export const comparisonHeading = () =>

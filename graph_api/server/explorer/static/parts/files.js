@@ -11,7 +11,7 @@ export const accessBadge = (file) =>
 
 const COLUMNS = [
   ["File", (file) => link(file), "main"],
-  ["Who may read it", accessBadge],
+  ["Access", accessBadge],
   ["Bytes", (file) => count(file.size), "number.wide"],
   ["Imported", (file) => day(file.importedAt), "number"],
 ];

@@ -2,6 +2,7 @@
 import { addressOf, webAddress } from "../lib/addresses.js";
 import { h, svg } from "../lib/dom.js";
 import { nameOf, words } from "../lib/format.js";
+import { linksOf } from "../lib/lineage.js";
 
 // What the run rests on comes before it, and where it came from after. Each layer is in this order.
 const LAYERS = [
@@ -23,7 +24,7 @@ function box(node, run, claims) {
   const { id, __typename: type } = node;
   const isSuccessor = type === "Run" && id !== run.id;
   const kind = type === "Source" && id !== run.source?.id ? "Publisher" : type;
-  const missing = node.metadata === null;
+  const missing = node.manifest === null || node.metadata === null;
   const claim = missing && claims[type.toLowerCase()];
   const name = type === "ComparisonGroup" ? "Its group" : claim || nameOf(node);
   const role = isSuccessor ? "Superseded by" : (ROLES[kind] ?? words(kind)) + (claim ? ", claimed" : "");
@@ -70,11 +71,15 @@ function curve(first, second, frame, inRows) {
 
 export function lineage(run, claims) {
   const upstreams = upstreamsOf(run);
-  // Attestations and their authors are drawn as threads instead.
-  const nodes = run.provenance.nodes.filter((node) => LAYERS.flat().includes(node.__typename));
+  const links = linksOf(run);
+  const nodes = [...Map.groupBy(links.flat(), ({ id }) => id).values()]
+    .map(([first]) => first)
+    .filter((node) => LAYERS.flat().includes(node.__typename));
   const boxes = [...nodes.map((node) => box(node, run, claims)), ...upstreams.boxes];
   const elements = new Map(boxes.map(({ id, element }) => [id, element]));
-  const edges = run.provenance.edges.filter(({ from, to }) => elements.has(from) && elements.has(to));
+  const edges = [
+    ...new Map(links.map(([from, to]) => [from.id + to.id, { from: from.id, to: to.id }])).values(),
+  ].filter(({ to }) => elements.has(to));
   const lines = [...edges, ...upstreams.edges].map(({ from, to }) => ({
     ends: [elements.get(from), elements.get(to)],
     path: svg("path"),

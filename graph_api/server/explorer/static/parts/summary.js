@@ -35,7 +35,7 @@ function standing(run, claims) {
     link(group, "Ranking"),
     run.gapToLeader > 0 && `${gap(run.gapToLeader)} against the best`,
     h("a", { href: comparing(run, other) }, other ? "Compare with #1" : "Compare"),
-    run.history.nodes.length > 1 && h("a", { href: viewOf("history", run) }, "Over its commits"),
+    run.implementation.revisions.totalCount > 1 && h("a", { href: viewOf("history", run) }, "Over its commits"),
   ];
   return h(
     "div",

@@ -20,7 +20,6 @@ async function content() {
   const fewer = failed && page.without?.(failed);
   if (fewer) answer = await send(query, Object.assign(variables, fewer));
   Object.assign(asked, { query, variables, logSize: answer.extensions?.logSize });
-  drawPosition(asked.logSize);
   drawQuery(query, variables, answer.extensions);
   return answer.errors ? [problems(answer.errors), page.retry?.()] : page.render(answer.data, failed);
 }
@@ -32,6 +31,7 @@ try {
   if (!error.extensions) console.error(error);
   main.replaceChildren(h("div.page", problems([error]), page?.retry?.()));
 }
+drawPosition(asked.logSize);
 if (name !== "home") document.title = `${main.querySelector("h1").textContent} · ${document.title}`;
 main.removeAttribute("aria-busy");
 document.getElementById(location.hash.slice(1))?.scrollIntoView();

@@ -51,6 +51,7 @@ function results(found) {
         linkOrClaim(run.workload, claimsOf(run).workload),
         parameter("near") && exact && [" ", badge("Exact shape", "good")],
       ],
+      parameter("near") && link(run.workload.operation),
       run.environment.title ?? gpuName(run.environment.gpu),
       run.protocol.title,
     );
@@ -65,7 +66,7 @@ function results(found) {
     ["Best kernel", ({ run }) => entrant(run), "main"],
     ["Result", result, "number"],
   ];
-  return h("div.cards", table(columns, parameter("near") ? found : found.toSorted(bySize)));
+  return h("div.cards", table(columns, found));
 }
 
 function ofOperation(found) {
@@ -78,7 +79,7 @@ function ofOperation(found) {
   return section(
     operation ? nameOf(operation) : "Known only by digest",
     h("small", joined(more ?? [])),
-    results(found),
+    results(found.toSorted(bySize)),
   );
 }
 
@@ -89,7 +90,9 @@ function answer(fastest) {
     note(
       `The best of each of ${counted(fastest.totalCount, "comparison group")}. Rows differ in workload, hardware or method, so they are not ranked against each other.`,
     ),
-    [...Map.groupBy(fastest.nodes, ({ run }) => run.workload.operation?.digest).values()].map(ofOperation),
+    parameter("near")
+      ? section("Nearest shape first", results(fastest.nodes))
+      : [...Map.groupBy(fastest.nodes, ({ run }) => run.workload.operation?.digest).values()].map(ofOperation),
     pager(fastest, { csv: ["fastest", (data) => data.fastest] }),
   ];
 }

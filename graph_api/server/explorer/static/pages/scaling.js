@@ -11,6 +11,7 @@ import { gpuChoice } from "../parts/fastest.js";
 import { addressForm, chips, choice, field, shapeField } from "../parts/forms.js";
 import { settingsOf } from "../parts/manifests.js";
 import { notHeld } from "../parts/problems.js";
+import { unconfirmedBadge } from "../parts/runs.js";
 
 const MOST_CHARTS = 12;
 const MOST_LINES = 8;
@@ -64,6 +65,10 @@ function chart(axis, { lines, sizes, fixed, alongside }) {
       x,
       drawn.map((line) => ({ name: kernelName(line), points: line.map((run) => [sizeOf(run, axis), run]) })),
     ),
+    drawn
+      .flat()
+      .filter(unconfirmedBadge)
+      .map((run) => h("p.badges", unconfirmedBadge(run), link(run))),
     drawn.length === 1 && h("small", kernelName(drawn[0])),
     cut({ nodes: drawn, totalCount: lines.length }, "kernels", "These have most points."),
     fold(

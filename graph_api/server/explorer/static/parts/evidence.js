@@ -9,7 +9,7 @@ const LONGEST_WRAPPED = 20_000;
 export const whyUnread = (snapshot) =>
   snapshot.erased
     ? "Its bytes were erased."
-    : "It is private: its sender and the maintainers may read it, with a token.";
+    : "It is private: its sender and the maintainers may read it, with a token. Importing it with --public opens it.";
 
 /** A record on one line is indented, by a pass that leaves every value as the file wrote it. */
 function readable(text) {

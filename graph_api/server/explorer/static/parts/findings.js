@@ -18,6 +18,7 @@ const SENTENCES = {
     ["The very same source code is credited both to ", link(first)],
     [" and to ", link(second), "."],
   ],
+  IMPLAUSIBLE_LEAD: ({ comparisonGroup }, _, message) => [message, " ", link(comparisonGroup, "See the ranking")],
   REPEATED_MEASUREMENT: (subject, [first]) => [
     ["It repeats the figures of ", link(first), ", so it is no second result. "],
     h("a", { href: comparing(subject, first) }, "Compare them"),
@@ -46,7 +47,7 @@ export const findingList = (findings) =>
           badge(words(kind), "warn"),
           link(subject, kind === "MISSING_MANIFEST" ? `${subject.__typename} ${nameOf(subject)}` : undefined),
         ),
-        h("p.text", SENTENCES[kind]?.(subject, related) ?? linked(message, related)),
+        h("p.text", SENTENCES[kind]?.(subject, related, message) ?? linked(message, related)),
       ),
     ),
   );

@@ -79,15 +79,14 @@ export function drawTools() {
   });
 }
 
+/** A page that read nothing has no `logSize`, and names the position as the address does. */
 export function drawPosition(logSize) {
-  if (!isEarlier() || logSize == null) return;
-  document.getElementById("size").textContent = count(logSize);
+  const position = logSize == null ? parameter("asOf")?.replace(/^\d+$/, "log size $&") : `log size ${count(logSize)}`;
+  if (!isEarlier() || !position) return;
+  document.getElementById("size").textContent = position.replace(/^log size |T.*/, "");
   const [state, way] = parameter("asOf")
-    ? [`This is the store as it stood at log size ${count(logSize)}. `, "Back to the latest"]
-    : [
-        `This list is shown as it stood when you began it, at log size ${count(logSize)}. `,
-        "Start again at the latest",
-      ];
+    ? [`This is the store as it stood at ${position}. `, "Back to the latest"]
+    : [`This list is shown as it stood when you began it, at ${position}. `, "Start again at the latest"];
   const back = h("a", { href: changed({ asOf: undefined }) + location.hash }, way);
   document.getElementById("position").append(h("p", state, back));
 }

@@ -1,4 +1,4 @@
-# The API beside the official Neo4j image. Set GRAPH_API_NEO4J_PASSWORD first: see docs/neo4j.md.
+# The API beside the official Neo4j image. Set GRAPH_API_NEO4J_PASSWORD first: see docs/operating.md.
 name: kernel-provenance-graph
 
 services:

@@ -5,6 +5,7 @@ attestations/test_signed.py and ledger/test_other_tools.py.
 """
 
 import ast
+import dataclasses
 import json
 import os
 import re
@@ -15,9 +16,11 @@ from pathlib import Path
 import click
 import pytest
 from graphql import OperationType, get_operation_ast, parse, validate
+from pydantic.alias_generators import to_camel
 
 from graph_api.cli.demo import load_demo
 from graph_api.cli.main import main
+from graph_api.ledger.leaves import FACT_TYPES
 from graph_api.schema.root import GRAPHQL_SCHEMA
 from graph_api.settings import Settings
 from graph_api.store.indexes import BOOKKEEPING
@@ -172,6 +175,16 @@ def test_the_readme_lists_every_page():
     assert PAGES.keys() - manual.relative_links(PAGES["README.md"]) == {"README.md"}
 
 
+def test_every_page_opens_with_a_command():
+    openings = {page: text.partition("\n## ")[0] for page, text in PAGES.items()}
+    assert [page for page, opening in openings.items() if "```sh\n" not in opening] == []
+
+
+def test_the_leaves_are_documented_with_every_field():
+    fields = {kind: {to_camel(each.name) for each in dataclasses.fields(fact)} for kind, fact in FACT_TYPES.items()}
+    assert manual.rows("docs/byte-formats.md", "`kind`") == {kind: {kind, *names} for kind, names in fields.items()}
+
+
 def test_every_setting_is_documented_and_no_other():
     settings = {name.upper() for name in Settings.model_fields}
     assert manual.rows("docs/operating.md", "Setting").keys() == settings
@@ -198,8 +211,7 @@ def error_codes(source):
 
 def test_every_error_code_is_documented_and_no_other():
     raised = {code for source in SOURCES for code in error_codes(source)}
-    assert raised - set(re.findall(r"`(\w+)`", EVERYTHING)) == set()
-    assert manual.rows("docs/errors.md", "Code").keys() - raised == set()
+    assert manual.rows("docs/errors.md", "Code").keys() == raised
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="git lists the project's files")

@@ -1,11 +1,9 @@
 """Keys, signed attestations, and the evidence that controlled reruns give."""
 
 import os
-import re
 import shutil
 import subprocess
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -14,9 +12,8 @@ from graph_api.ledger.attestations import signed_fact
 from graph_api.ledger.statements import open_attestation
 from graph_api.services.log_key import log_origin
 from graph_api.store.write import actors
+from tests.support.manual import fences, openssl_recipe
 from tests.support.people import mutation, person
-
-MANUAL = Path(__file__).parents[2] / "docs" / "attestations.md"
 
 
 async def test_a_signed_attestation_keeps_its_envelope_and_may_be_sent_again(read, run, runner):
@@ -35,7 +32,7 @@ async def test_a_signed_attestation_keeps_its_envelope_and_may_be_sent_again(rea
 async def test_what_the_openssl_recipe_makes_is_accepted(api, read, run, author, tmp_path):
     asked = await api.data("{ log { origin } viewer { actor { signer } } }", caller=author.caller)
     variables = {"ORIGIN": asked["log"]["origin"], "ACTOR": asked["viewer"]["actor"]["signer"], "SUBJECT": run[7:]}
-    recipe = "".join(re.findall(r"```sh\n(.*?)```", MANUAL.with_name("signing.md").read_text(), re.DOTALL))
+    recipe = openssl_recipe()
     subprocess.run(["sh", "-ec", recipe], cwd=tmp_path, env=os.environ | variables | {"TEXT": "Words"}, check=True)
     made = {file.stem: file.read_text() for file in tmp_path.iterdir()}
     await author.do("registerKey", publicKey=made["public"], proof=made["proof"])
@@ -117,7 +114,7 @@ async def test_the_manual_finds_what_a_compromised_key_signed_and_who_endorsed_i
     assert await runner.refused("declareKeyCompromised", key=runner.key_id, since=10**6) == "POSITION_INVALID"
     await runner.do("declareKeyCompromised", key=runner.key_id, since=since)
 
-    [query] = re.findall(r"```graphql\n(query CompromisedKey.*?)```", MANUAL.read_text(), re.DOTALL)
+    [query] = [text for text in fences("docs/attestations.md", "graphql") if "query CompromisedKey" in text]
     key = (await api.data(query, {"key": runner.key_id}))["signingKey"]
     assert (key["owner"], key["compromisedSince"]) == ({"name": "Synthetic runner"}, since)
     assert [

@@ -40,7 +40,7 @@ def project(tmp_path_factory, export_site):
 
 
 def test_every_example_is_a_file_that_a_test_uses():
-    assert GUIDE.count("```") == 2 * len(FILES)
+    assert GUIDE.count("```") == 2 * (len(FILES) + 1)  # and the command that opens the page
     assert FILES.keys() - PRINTED.keys() == {"api.js", "scalars.js", "relay.config.json", "src/Ranking.ts"}
 
 

@@ -2,11 +2,9 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
 from base64 import b64encode
-from pathlib import Path
 
 import pytest
 from securesystemslib.dsse import Envelope
@@ -18,6 +16,7 @@ from graph_api.ledger.checkpoint import SignerKey
 from graph_api.ledger.statements import open_attestation, sign_attestation
 from tests.ledger.go_check import GoRefusedError, go_check
 from tests.ledger.samples import ACTOR, ORIGIN, PREDICATE, SUBJECT, MemoryLog
+from tests.support.manual import openssl_recipe
 
 LOG = MemoryLog(300)
 SIGNER = SignerKey.generate(ORIGIN)
@@ -60,11 +59,9 @@ def test_go_refuses_another_key_record_or_history():
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not installed")
 def test_the_manuals_openssl_recipe_makes_a_key_and_envelope_that_we_accept(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs/signing.md").read_text(encoding="utf-8")
-    recipe = "".join(re.findall(r"```sh\n(openssl .*?)```", manual, re.DOTALL))
     text = 'Within 2% of 41 µs,\non "our" H100'
     variables = {"ORIGIN": ORIGIN, "ACTOR": ACTOR, "SUBJECT": SUBJECT, "TEXT": text}
-    subprocess.run(["sh", "-euc", recipe], cwd=tmp_path, env=os.environ | variables, check=True)
+    subprocess.run(["sh", "-euc", openssl_recipe()], cwd=tmp_path, env=os.environ | variables, check=True)
     made = {path.name: path.read_text() for path in tmp_path.iterdir()}
 
     public = keys.load_public_key(made["public.pem"])

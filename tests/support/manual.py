@@ -22,6 +22,10 @@ def shell_fences(page):
     return fences(page, "sh", "bash", "shell", "console")
 
 
+def openssl_recipe():
+    return "".join(text for text in shell_fences("docs/byte-formats.md") if text.startswith("openssl "))
+
+
 def prose(text):
     return _FENCE.sub("", text)
 

@@ -32,7 +32,7 @@ from tests.support.manual import PAGES, ROOT
 from tests.support.people import person
 from tests.support.stand_ins import STAND_INS, has_stand_in, running_its_commands
 
-MODEL, TUTORIAL = "docs/data-model.md", "docs/getting-started.md"
+ERRORS, MODEL, TUTORIAL = "docs/errors.md", "docs/data-model.md", "docs/getting-started.md"
 DEMO_RUN, YOUR_KEY = "3a3d8e7f", "00000000"  # the refs in examples that the export lacks
 EVERYTHING = "\n".join(PAGES.values())
 SOURCES = [path.read_text(encoding="utf-8") for path in ROOT.glob("graph_api/**/*.py")]
@@ -124,7 +124,10 @@ async def test_the_tutorial_runs_as_written_and_then_the_other_pages_commands(ap
         if arguments not in ran and not has_stand_in(arguments):
             ran.append(arguments)
             done = graph_api(api.store.settings, *arguments, token=token)
-            assert done.returncode == 0, (arguments, done.stdout, done.stderr)
+            if arguments in manual.commands("".join(manual.shell_fences(ERRORS))):
+                assert (done.returncode, "REF_MALFORMED" in done.stdout) == (1, True)
+            else:
+                assert done.returncode == 0, (arguments, done.stdout, done.stderr)
 
 
 @pytest.mark.parametrize("test", sorted(set(STAND_INS.values())))
@@ -211,7 +214,7 @@ def error_codes(source):
 
 def test_every_error_code_is_documented_and_no_other():
     raised = {code for source in SOURCES for code in error_codes(source)}
-    assert manual.rows("docs/errors.md", "Code").keys() == raised
+    assert manual.rows(ERRORS, "Code").keys() == raised
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="git lists the project's files")

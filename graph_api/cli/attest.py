@@ -39,7 +39,8 @@ def command(
 ) -> None:
     """Sign a statement, send it, and print its digest.
 
-    SUBJECT is a run's ref, or an attestation's for a reply, endorsement, dispute or withdrawal.
+    SUBJECT is a run's ref, or an attestation's for a reply, endorsement, dispute or withdrawal. Each call signs a
+    new statement.
     """
 
     private_key, salt = read_key(key), new_salt()

@@ -34,6 +34,9 @@ def command(inputs: Sequence[str], against: str, threshold: float, as_json: bool
 
     The files are read as `import` reads them, with its options. The exit status is 1 if a result is worse by more than
     the threshold and its stated noise, or no longer passes. It is 2 if nothing could be paired, or anything went wrong.
+
+    A baseline that passed is preferred, and a retracted one is never used. A run's noise is the first that it states of
+    a 95% interval, two percentiles and one deviation either way. A change is beyond it if the two ranges do not meet.
     """
     if not re.fullmatch("[0-9a-f]{7,40}", commit := against.strip().lower()):
         raise click.BadParameter("Expected a commit or its first 7 or more hex digits.", param_hint="--against")

@@ -94,7 +94,10 @@ def retire(key: str, target: Target) -> None:
 @click.option("--since", type=click.IntRange(0), help="The first log position at which not to trust it. By default, 0.")
 @target_options(token_required=True)
 def compromised(key: str, since: int | None, target: Target) -> None:
-    """Declare that someone else may hold KEY (its file, or its id). What it signed is no longer trusted."""
+    """Declare that someone else may hold KEY (its file, or its id). What it signed is no longer trusted.
+
+    This cannot be undone, though a later declaration may reach further back.
+    """
     _end(target, "declareKeyCompromised", "KeyCompromiseInput", key, since=since)
 
 

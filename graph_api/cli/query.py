@@ -32,6 +32,9 @@ def command(
     """Run one GraphQL operation and print the answer. `-` is standard input.
 
     The exit status is 1 if the answer holds errors, or a mutation's `userErrors`.
+
+    In CSV, each selected value is a column such as `primary.value`, null is an empty cell and an inner list is JSON.
+    Text that a spreadsheet would run as a formula gets a leading apostrophe.
     """
     text, given = _text_of(operation), _variables_of(variables)
     if form == "csv":

@@ -22,7 +22,8 @@ def command() -> None:
 def create(name: str, role: str, sources: tuple[str, ...]) -> None:
     """Print a new token, which is never shown again.
 
-    NAME is its holder's public display name, or their actor id. Tokens with the same name belong to the same person.
+    NAME is its holder's public display name, or their actor id. Tokens with the same name belong to the same person,
+    whatever the case or spacing. For someone who has erased their name, give the actor id.
     """
 
     click.echo(with_store(lambda store: create_token(store, name, Role(role), sources)))

@@ -31,6 +31,9 @@ def command(ref: str, as_json: bool, verify: bool, upstream: bool, limit: int, t
     REF is a run's digest or its first 8 or more hex digits, a KernelIndex run id or a permalink. An external id, an
     upstream URL or a snapshot's digest gives each of its runs. The exit status is 1 if there is no such run, or if
     --verify or --upstream fails.
+
+    --upstream says `same`, `changed` (with the fields that differ), `gone` or `unreachable`. The last three fail. It
+    says `unknown` of an origin that has no link to a file of records.
     """
     trace = target.run(lambda api: _trace(api, ref, limit, verify, upstream), as_operator=True)
     if as_json:

@@ -46,13 +46,17 @@ class ImportOptions:
     level: str | None = _one("KernelBench: the level of an eval_results.json that has no kernels beside it.")
     harness_version: str | None = _one("FlashInfer-Bench and SOL-ExecBench traces: the harness's version.")
     variant_axis: tuple[str, ...] = _many("A benchmark's parameter that is a tuning choice, not part of the problem.")
-    software: tuple[str, ...] = _many("A driver, toolkit or library that the file does not state: cuda=12.8.")
+    software: tuple[str, ...] = _many(
+        "A version that the file lacks: cuda=12.8, or driver, compiler, os or any library."
+    )
     operation: str | None = _one("What all results computed. By default, each benchmark's name, or a table's.")
     axis_column: tuple[str, ...] = _many("Tables: a column that describes the problem, such as a size or an id.")
     value_column: tuple[str, ...] = _many("Tables: a column of results. Without --name-column, one implementation's.")
-    name_column: tuple[str, ...] = _many("Tables: a column that names the row's implementation.")
-    status_column: str | None = _one("Tables: the column that says whether the row passed.")
-    commit_column: str | None = _one("Tables: the column with the commit of the measured code.")
+    name_column: tuple[str, ...] = _many(
+        "Tables: a column that names the row's implementation. Value columns are then ranked apart."
+    )
+    status_column: str | None = _one("Tables: the column that says whether the row passed. An unknown word is no pass.")
+    commit_column: str | None = _one("Tables: the column with the code's commit. Under 40 digits, it is a version.")
     time_column: str | None = _one("Tables: the column that says when the row was measured.")
     gpu_column: str | None = _one("Tables: the column with the GPU's name.")
     ignore_column: tuple[str, ...] = _many("Tables: a column that may differ between repeats, such as their number.")

@@ -19,6 +19,7 @@ _PAGE = """query ($after: String, $first: Int!) {
 
 
 def knob(name, default):
+    """How long a `long` test goes on, such as its KILLS, RUNS or SECONDS, or its SEED."""
     return int(os.environ.get(f"GRAPH_API_TEST_{name}", default))
 
 

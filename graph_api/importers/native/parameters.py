@@ -1,4 +1,7 @@
-"""Manifests for tools that know a benchmark's name and parameters, but nothing of its tensors."""
+"""Manifests for tools that know a benchmark's name and parameters, but nothing of its tensors.
+
+Whole parameters are axes. Text reaches the digest as a scalar of dtype `hashed`, and is shown in the title and labels.
+"""
 
 import re
 from collections.abc import Mapping

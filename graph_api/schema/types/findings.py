@@ -105,7 +105,12 @@ class RunFindings:
     findings: list[Finding] = batch(
         _findings_of_runs, "The findings about it and about what it rests on.", needs=["digest"], cost=10, length=3
     )
-    repeats: names.Run | None = link(RUN_REPEATED, "The run that first observed this very measurement, if another did.")
+    repeats: names.Run | None = link(
+        RUN_REPEATED,
+        "The run that first observed this very measurement, if another did: one with the same group, status, numbers "
+        "and code, wherever that code is kept. Their times must agree too, unless they have 3 or more different "
+        "numbers. Both keep their rank.",
+    )
     lacks: list[EvidenceGap] = derived(
         lambda run: list(gaps_of_run(run)),
         "What checking it would need, and is not held.",

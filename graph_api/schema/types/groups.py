@@ -113,7 +113,7 @@ class ComparisonGroup(Node):
     )
     record_history: names.RunConnection = batch(
         _record_histories,
-        "Each run that set a record, in order of observation.",
+        "Each run that was strictly better than all observed before it, in order of observation.",
         needs=["id", "records"],
         arguments=PAGE_ARGUMENTS,
     )

@@ -20,7 +20,7 @@ _KEY = "A key id, or its first 8 or more hex digits."
 class PublishInput:
     document: str = part(
         f"A run record, a submission or manifests, as JSON or YAML: up to {MOST_CHARACTERS:,} characters and "
-        f"{MOST_RUNS} runs."
+        f"{MOST_RUNS} runs. It is kept as a public snapshot, with you as its sender, and may hold no correction."
     )
 
 

@@ -105,7 +105,9 @@ class SearchQuery:
     search: SearchConnection = batch(
         _search,
         "Digests, run ids, external ids and upstream URLs; then names, titles and aliases, best match first; "
-        "then the runs that several words describe.",
+        "then the runs that several words describe. An implementation's title must start with the first word, and a "
+        "run is found by its own names only while its implementation or workload is not held. "
+        f"The first {MOST_MATCHES:,} matches can be paged through.",
         arguments=[
             argument("text", str, f"Plain text of at most {MOST_CHARACTERS:,} characters. Nothing in it is syntax."),
             *PAGE_ARGUMENTS,

@@ -113,7 +113,11 @@ class Origin:
     external_id: str | None = stored("externalId", "The source's own id of the run.")
     snapshot: Snapshot = link(graph.ORIGIN_SNAPSHOT, "The file that it was read from.")
     locator: str = stored("locator", "Where in that file: a line number or a JSON pointer.")
-    url: str | None = stored("url", "The closest upstream page, pinned to a commit where one is known.")
+    url: str | None = stored(
+        "url",
+        "The closest upstream page, pinned to a commit where one is known: the run's own link, else its "
+        "implementation's, its source's or its harness's.",
+    )
     kernel_index_url: str | None = derived(
         lambda origin: origin["indexId"] and KERNELINDEX_RUNS + origin["indexId"],
         "The run's permalink at KernelIndex, if the file gives its id.",

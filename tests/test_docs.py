@@ -197,13 +197,15 @@ def test_every_setting_is_documented_and_no_other():
 
 
 def error_codes(source):
-    """The constants that are given to an error or its maker, or put in a variable or parameter named `code`."""
+    """The constants that are given to an error or its maker, or put in a variable, parameter or key named `code`."""
     for node in ast.walk(ast.parse(source)):
         match node:
             case ast.Call(func=ast.Name(id=name)) if re.search("Error$|Refused|refus|_failure|validator|_model", name):
                 places = node.args
             case ast.Assign(targets=[ast.Name(id="code")]):
                 places = [node.value]
+            case ast.Dict(keys=[ast.Constant(value="code"), *_]):
+                places = node.values[:1]
             case ast.arguments() if any(each.arg == "code" for each in node.args):
                 places = node.defaults
             case _:

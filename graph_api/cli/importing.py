@@ -50,7 +50,7 @@ def command(inputs: Sequence[str], as_json: bool, dry_run: bool, public: bool, t
     The format is recognised and every digest is recomputed. Importing again adds nothing, so an import that was cut
     short is finished by running it again. The exit status is 0 only if nothing was refused.
 
-    Hidden folders and links to folders are not entered. An option never overrides what a file says itself.
+    Hidden folders and links to folders are not entered.
     """
     options = ImportOptions(**given)
     try:

@@ -38,7 +38,7 @@ class FindingKind(Enum):
     MISSING_MANIFEST = described(_KINDS.MISSING_MANIFEST, "Something is referred to, and known only by its digest.")
     SHARED_SOURCE_CODE = described(
         _KINDS.SHARED_SOURCE_CODE,
-        "One source digest is under several projects. The subject is the implementation that brought the second.",
+        "One source digest is under several projects. The subject is an implementation of the second by slug.",
     )
     IMPLAUSIBLE_LEAD = described(
         _KINDS.IMPLAUSIBLE_LEAD,

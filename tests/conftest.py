@@ -17,6 +17,8 @@ from tests.support.commands import environment
 from tests.support.shared_server import shared_address
 from tests.support.stand_ins import STAND_INS, running_its_commands
 
+_WRITING = {"auditing", "released", "remote", "store", "local_neo4j"}
+
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
 
@@ -40,7 +42,12 @@ def _group_of(item):
     """Tests of one group run in one worker, so that no store or server is made twice."""
     if "sent_statements" in item.fixturenames:
         return "last"
-    return next((name for name in ("export_server", "scratch_server") if name in item.fixturenames), item.path.stem)
+    if "export_server" in item.fixturenames:
+        return "export"
+    if "scratch_server" in item.fixturenames:
+        # Each worker has a server, whose time goes on planning. So tests that send the same statements stay together.
+        return "writing" if item.path.parent.name in _WRITING else "reading"
+    return item.path.stem
 
 
 @pytest.hookimpl(wrapper=True)

@@ -41,6 +41,7 @@ def demo(tmp_path_factory):
 
 
 @pytest.mark.parametrize("source", [wheel, git_url])
+@pytest.mark.long
 def test_an_install_serves_the_demo_and_the_explorer(source, demo, tmp_path, monkeypatch):
     data_dir, servers = demo
     monkeypatch.chdir(tmp_path)

@@ -1,8 +1,12 @@
 """No statement scans a label, or sorts more than it returns, without a `// plan:` comment that says why."""
 
 import re
+from zlib import crc32
+
+import pytest
 
 from graph_api.store.db.statements import FOLDER, _source
+from tests.support.cases import long_after
 from tests.support.manual import ROOT
 from tests.support.plans import NO_PLAN, undeclared
 
@@ -28,8 +32,9 @@ async def test_the_check_sees_a_scan_and_an_oversized_sort(export_api, export_se
     assert await undeclared(export_server[0], statements) == {scan: ["NodeByLabelScan"], sort: ["Top"]}
 
 
+@pytest.mark.parametrize("share", long_after(1, [0.15, 1]))
 async def test_every_statement_is_planned_without_undeclared_scans_or_sorts(
-    request, export_server, sent_statements, export_api
+    request, export_server, sent_statements, export_api, share
 ):
     """Those that the other tests of this run sent, and the rest as they stand in their files."""
     # Statements that find their nodes alike differ only in the properties that they return, so one of them will do.
@@ -38,7 +43,8 @@ async def test_every_statement_is_planned_without_undeclared_scans_or_sorts(
         finding = {outline(line) for line in text.splitlines() if re.search("(?<!OPTIONAL )MATCH|WHERE|ORDER BY", line)}
         if not text.startswith(("CREATE", "CALL db.")) and not finding <= distinct.keys():
             distinct |= dict.fromkeys(finding - distinct.keys(), text)
-    assert await undeclared(export_server[0], {text: sent_statements[text] for text in distinct.values()}) == {}
+    chosen = [text for text in distinct.values() if crc32(text.encode()) < share * 2**32]
+    assert await undeclared(export_server[0], {text: sent_statements[text] for text in chosen}) == {}
 
     outlines = [outline(text) for text in sent_statements]
     unsent = {text: {} for text in SOURCES.values() if not any(made_from(text, each) for each in outlines)}

@@ -20,6 +20,7 @@ def neo4j_conf(memory: Memory, port: int) -> str:
         "server.fleet_discovery.enabled": "false",
         "server.memory.pagecache.size": f"{memory.page_cache_mb}m",
         "server.memory.query_cache.per_db_cache_num_entries": "2000",
+        "internal.cypher.use_parameter_size": "false",  # or a statement is planned again for each size of a list
         "db.memory.transaction.max": f"{memory.heap_mb // 2}m",
         "db.transaction.timeout": "10m",  # a client's own timeout overrides it
         # Community has no incremental backup, so only recovery reads the transaction log.

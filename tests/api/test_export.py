@@ -132,6 +132,7 @@ async def test_lineage_reaches_from_a_run_to_its_publisher(export_api, rows):
         assert again["node"] == node
 
 
+@pytest.mark.long
 async def test_importing_again_adds_nothing(export_api, export_file):
     report = await export_api.load(export_file)
     assert (report.new.total(), report.known["Run"]) == (0, 7857)

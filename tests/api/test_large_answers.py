@@ -68,6 +68,7 @@ async def test_events_that_are_too_large_together_come_in_smaller_lots(small):
     assert values == list(range(1, 11))
 
 
+@pytest.mark.long
 async def test_origins_and_corrections_are_bounded_and_can_be_paged_whole(api, cli):
     only, files = run(1), [f"synthetic-{number}" for number in range(25)]
     await api.write(*facts(*PARENTS), *(fact for file in files for fact in facts(only, file=file)))

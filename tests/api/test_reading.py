@@ -154,6 +154,7 @@ async def test_usual_shapes_take_one_round_trip_and_others_do_not_grow_with_the_
     assert await trips(heavy, 3) == await trips(heavy, 150)
 
 
+@pytest.mark.long
 async def test_readers_beside_an_import_never_see_a_position_without_all_of_its_facts(api, monkeypatch):
     monkeypatch.setattr(importing, "BATCH_FACTS", 60)
     monkeypatch.setattr(summary, "CHUNK_SIZE", 4)

@@ -15,6 +15,7 @@ from graph_api.store.write.writer import write
 from tests.attestations.copies import graph_of, leaves_of
 from tests.support import records as make
 from tests.support.api import Api, wipe
+from tests.support.cases import long_after
 from tests.support.people import person
 
 QUERY = """{
@@ -202,7 +203,7 @@ class Story:
             await step()
 
 
-@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(2, 12))])
+@pytest.mark.parametrize("seed", long_after(1, range(12)))
 async def test_every_position_agrees_with_the_model_and_the_log_replays(api, scratch_server, runner, maintainer, seed):
     other = await person(api, "Second synthetic runner", "runner")
     other.key_id = await other.new_key()

@@ -19,6 +19,7 @@ from graph_api.store.write.writer import write
 from tests.auditing.history import write_history
 from tests.support import records
 from tests.support.api import wipe
+from tests.support.cases import long_after
 from tests.support.commands import graph_api
 from tests.support.records import PARENTS, correction, facts, run
 
@@ -162,7 +163,7 @@ async def test_a_log_rewritten_consistently_fails_only_against_a_checkpoint(api,
     assert ["rewritten" in each["problem"] for each in report["damage"]] == [True]
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", long_after(1, range(2)))
 async def test_no_damage_is_reported_while_writers_go_on(api, seed):
     chance = random.Random(seed)
     workloads = [records.workload(size) for size in range(1, 4)]

@@ -109,6 +109,7 @@ class TestWhileHeld:
             assert again == address
         assert run_cypher(address, "MATCH (node:Survivor) RETURN count(node)") == [[1]]
 
+    @pytest.mark.long
     def test_a_killed_supervisor_does_not_block_the_next_command(self, settings, address):
         orphan = psutil.Process(builtin_pid(settings))
         orphan.parent().kill()
@@ -124,6 +125,7 @@ def stops_logged(settings):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it sets another process's limit")
+@pytest.mark.long
 def test_a_server_is_stopped_gently_only_if_it_can_write(settings):
     with bolt_address(settings) as address:
         run_cypher(address, "CREATE (:Kept {text: 'before the failure'})")

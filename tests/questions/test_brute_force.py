@@ -7,6 +7,7 @@ import pytest
 from tests.questions import kernels
 from tests.questions.brute_force import Graph, plain
 from tests.support import records as make
+from tests.support.cases import long_after
 
 # Neo4j plans each set of fields anew, so the quick test has one for each way of finding runs.
 QUICK = [
@@ -35,12 +36,13 @@ async def check(graph, random, listed, counted, sides):
     return sum([await graph.check_speedup(*each, pairing) for each in sides for pairing in ("BEST", "SAME_KERNEL")])
 
 
-async def test_a_synthetic_history(api):
+@pytest.mark.parametrize("earlier", long_after(1, [[2 / 3], [0.999, 1 / 3]]))
+async def test_a_synthetic_history(api, earlier):
     random = Random(16)
     facts = kernels.history(random, 150)
     for start in range(0, len(facts), 70):
         size = await api.write(*facts[start : start + 70])
-    for position in (size, size - 1, size * 2 // 3, size // 3):
+    for position in (size, *(int(size * share) for share in earlier)):
         graph = await Graph.read(api, position)
         assert await check(graph, random, QUICK, [QUICK[0], QUICK[4]], [COMMITS]) > 0
 

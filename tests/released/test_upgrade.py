@@ -73,6 +73,7 @@ async def test_what_a_publisher_sent_it_gets_todays_rules(api, cli, tmp_path):
     await cli("audit")
 
 
+@pytest.mark.long
 async def test_an_upgrade_that_fails_again_and_again_shows_nothing_and_ends_whole(api, scratch_server, monkeypatch):
     monkeypatch.setattr(clearing, "_NODES_AT_ONCE", 4)
     monkeypatch.setattr(clearing, "_EDGES_AT_ONCE", 25)

@@ -84,6 +84,7 @@ async def test_an_import_needs_a_publisher_and_stays_within_the_limits(api, remo
     assert (await api.store.view()).size == size
 
 
+@pytest.mark.long
 async def test_a_cut_connection_loses_nothing_and_sending_again_finishes(remote, served, catalogue):
     body, address, server = upload_of(catalogue), httpx.URL(served.url), psutil.Process(served.process.pid)
     with socket.create_connection((address.host, address.port)) as half:

@@ -93,7 +93,8 @@ async def answers_after(server, imports, words=NAMES):
         return await every_answer(api) | {"narrowed": narrowed}
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(1, 10))])
+@pytest.mark.long
+@pytest.mark.parametrize("seed", range(10))
 async def test_shuffled_imports_give_the_same_answers(api, scratch_server, seed):
     chance = random.Random(seed)
     imports = [synthetic_file(chance, number) for number in range(4)]

@@ -148,6 +148,7 @@ async def test_service_and_subscriptions_return_after_neo4j_is_killed(stocked):
         assert json.loads(line[5:])["data"] == {"changes": {"logIndex": size - 1}}
 
 
+@pytest.mark.long
 def test_the_demo_answers_its_own_query_and_loads_once(tmp_path):
     given = {"data_dir": tmp_path, "neo4j_heap_mb": 1024, "neo4j_uri": "unused://"}
     with serving(None, "--demo", **given) as first:

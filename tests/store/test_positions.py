@@ -9,6 +9,7 @@ from graph_api.services.auditing.audit import audit
 from graph_api.store.model import summary
 from graph_api.store.write import change
 from tests.support import records as make
+from tests.support.cases import long_after
 
 OPERATIONS = [make.operation("gemm"), make.operation("conv")]
 WORKLOADS = [make.workload(1, of) for of in OPERATIONS]
@@ -182,7 +183,7 @@ async def observed(api, as_of=None):
     return data
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", long_after(2, range(6)))
 async def test_every_position_shows_what_the_facts_before_it_imply(api, monkeypatch, seed):
     monkeypatch.setattr(summary, "CHUNK_SIZE", 3)
     monkeypatch.setattr(change, "MOST_RUNS_AT_ONCE", 7)

@@ -12,10 +12,8 @@ import click
 from graph_api.cli.session import preparing
 from graph_api.cli.terminal import one_line
 lazy from graph_api.cli.demo import DEMO_QUERY, demo_settings, load_demo
-lazy from graph_api.errors import ExpectedError
 lazy from graph_api.schema.engine import Engine, Request
 lazy from graph_api.server.app import Shared
-lazy from graph_api.server.explorer.graphiql import ensure_graphiql
 lazy from graph_api.server.logs import start_logging
 lazy from graph_api.server.metrics import Metrics
 lazy from graph_api.server.sites import Sites
@@ -52,7 +50,6 @@ def _serve(demo: bool, host: str, port: int, workers: int) -> None:
     sites, witnesses = Sites(settings, host), listed_witnesses(settings.witnesses)
     start_logging()
     with listen(host, port) as listener:
-        _install_console(settings)
         if not settings.neo4j_uri:
             click.echo(one_line(f"Opening the built-in Neo4j in {settings.data_dir}"))
         with bolt_address(settings) as address:
@@ -66,14 +63,6 @@ def _serve(demo: bool, host: str, port: int, workers: int) -> None:
                 settings, address, sites, Metrics(workers), WriteLimit(settings.writes_per_minute), witnesses
             )
             run_workers(shared, listener, workers)
-
-
-def _install_console(settings: Settings) -> None:
-
-    try:
-        ensure_graphiql(settings)
-    except ExpectedError as error:
-        click.echo(one_line(f"{error} All but the explorer's console works. GRAPH_API_NPM_URL names a mirror."))
 
 
 async def _prepare(address: BoltAddress, settings: Settings, demo: bool) -> None:

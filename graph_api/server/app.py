@@ -25,6 +25,7 @@ from starlette.websockets import WebSocket
 
 from graph_api.errors import ExpectedError
 from graph_api.server import download_route, log_routes
+from graph_api.server.explorer import graphiql
 from graph_api.server.explorer.routes import ROUTES, shell_of
 from graph_api.server.graphql_http import serve_http
 from graph_api.server.graphql_socket import GraphQLSocket
@@ -193,6 +194,8 @@ class App:
             gc.collect()
             gc.freeze()  # the schema and modules live for ever; no collection need walk them again
             tasks = [asyncio.create_task(self.service.feed.poll())]
+            if self._worker == 0:  # the workers share one download folder
+                graphiql.install_in_background(store.settings)
             if self._worker == 0 and store.settings.plan_pages:  # the workers share one Neo4j
                 planning = plan_pages(self._shared.address, self._shared.settings, lambda: self.service.in_flight > 0)
                 tasks.append(asyncio.create_task(planning))

@@ -41,6 +41,9 @@ async def test_workloads_are_in_order_of_size_and_can_be_filtered(tab):
     assert await tab.texts("td.main a") == SIZES
     await tab.submit("[name=shape]", "tokens=1000..5000")
     assert await tab.texts("td.main a") == SIZES[1:3]
+    await tab.follow("td.main a")
+    rows = csv.DictReader((await tab.download("CSV")).decode().splitlines())
+    assert {row["environment.gpu.name"]: row["ranked"] for row in rows} == {"NVIDIA B200": "7", "NVIDIA H100": "7"}
 
 
 async def test_home_leads_to_the_fastest_and_on_to_time_against_size(tab):
@@ -97,3 +100,5 @@ async def test_a_day_or_a_log_size_holds_from_page_to_page(tab):
     await tab.page.click("button:has-text('As of')")
     await tab.submit(".panel [type=date]", "2020-02-29")
     assert (await tab.text(".heading .note")).startswith("0 runs")
+    assert await tab.text("#size") == "2020-02-29"
+    assert "the end of 2020-02-29 UTC, at log size 0" in await tab.text("#position")

@@ -1,5 +1,7 @@
 """GraphiQL: fetched once by its hash, and served with no request to another host."""
 
+from threading import Event
+
 import pytest
 from playwright.async_api import expect
 
@@ -8,6 +10,14 @@ from graph_api.server.explorer import graphiql
 from graph_api.settings import Settings
 from tests.explorer.demo_runs import LEADER
 from tests.support.http_server import http_server
+from tests.support.serving import serving
+from tests.support.waiting import eventually
+
+
+@pytest.fixture(scope="module", autouse=True)
+def pinned():
+    graphiql.ensure_graphiql(Settings())
+    return graphiql.archive_of(Settings()).read_bytes()
 
 
 async def test_a_page_opens_its_query_in_a_console_with_completion_and_docs(tab):
@@ -30,8 +40,7 @@ async def test_a_page_opens_its_query_in_a_console_with_completion_and_docs(tab)
     assert all(url.startswith((f"{tab.url}/", "data:")) for url in tab.requests)
 
 
-def test_only_the_pinned_archive_is_kept_and_it_is_fetched_once(site, tmp_path):
-    pinned = graphiql.archive_of(Settings()).read_bytes()  # the site's start brought it
+def test_only_the_pinned_archive_is_kept_and_it_is_fetched_once(pinned, tmp_path):
     answers = [(404, b""), (200, b"another file"), (200, pinned)]
     with http_server(lambda *_: answers.pop(0)) as url:
         settings = Settings(download_dir=tmp_path, npm_url=url.replace("//", "//me:secret@"))
@@ -42,3 +51,18 @@ def test_only_the_pinned_archive_is_kept_and_it_is_fetched_once(site, tmp_path):
         graphiql.ensure_graphiql(settings)
         graphiql.ensure_graphiql(settings)
     assert graphiql.archive_of(settings).read_bytes() == pinned
+
+
+def test_the_server_answers_while_the_registry_is_silent_and_gains_its_console_later(demo, pinned, tmp_path):
+    asked, may_answer = Event(), Event()
+
+    def slowly(*_):
+        asked.set()
+        may_answer.wait(120)
+        return 200, pinned
+
+    styles = f"{graphiql.ADDRESS}/graphiql.css"
+    with http_server(slowly) as url, serving(demo.store.settings, download_dir=tmp_path, npm_url=url) as site:
+        assert asked.wait(120) and site.http.get(styles).status_code == 404
+        may_answer.set()
+        eventually(lambda: site.http.get(styles).is_success)

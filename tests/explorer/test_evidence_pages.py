@@ -100,3 +100,4 @@ async def test_a_private_file_is_shown_to_its_sender_alone(demo, tab):
     assert "Matches the log" in await tab.texts(".heading .badge")
     await tab.open("/account")
     assert (await tab.text("#files-sent tbody")).startswith("own.csv Private")
+    assert b",own.csv," in await tab.download("CSV")

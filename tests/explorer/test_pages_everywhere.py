@@ -13,6 +13,7 @@ from tests.support import records
 from tests.support.http_server import http_server
 from tests.support.people import person
 from tests.support.serving import code_of, serving
+from tests.support.waiting import eventually
 
 MARKUP = '=<img src=x onerror="alert(1)"><b>bold</b>'
 SCRIPT = "javascript:alert(1)"
@@ -32,7 +33,24 @@ async def test_every_page_fits_a_phone(tab):
         await tab.open(path)
         assert await tab.texts(".callout.bad") == [], path
         assert await tab.page.evaluate("document.documentElement.scrollWidth") == 360, path
-        assert await tab.page.eval_on_selector_all(".scroll", "all => all.every(it => it.scrollWidth <= 360)"), path
+        # A chart's folded table has a column for each kernel, and scrolls.
+        widths = await tab.page.eval_on_selector_all(":not(.fold) > .scroll", "all => all.map(it => it.scrollWidth)")
+        assert max(widths, default=0) <= 360, path
+
+
+async def test_the_keyboard_alone_skips_the_header_searches_and_sets_a_position(tab):
+    keys = tab.page.keyboard
+    await tab.open("/operations")
+    for key in ("Tab", "Enter", "Tab"):
+        await keys.press(key)
+    assert await tab.page.locator("td a:focus").count() == 1
+    for key in ("/", "Tab", "Enter"):
+        await keys.press(key)
+    await expect(tab.page.locator(".panel [type=date]")).to_be_focused()
+    for key in ("Escape", "/"):
+        await keys.press(key)
+    await tab.submit("input:focus", "softmax")
+    assert await tab.text("h1") == "Search"
 
 
 async def test_every_list_works_on_an_empty_store_and_home_says_how_to_import(tab):
@@ -52,7 +70,7 @@ async def test_markup_and_script_links_stay_text_and_formulas_stay_out_of_a_csv(
     first = await author.attest("REPRODUCED", run.digest, f"{MARKUP} {SCRIPT}")
     dispute = await maintainer.attest("DISPUTE", first, "second")
     await maintainer.attest("REPLY", first, "fourth")
-    await author.attest("REPLY", dispute, "third")
+    await author.attest("REPLY", dispute, "third\u202e")
     await author.do("report", run=run.digest, text=MARKUP)
     await maintainer.do("retract", target=run.digest, reason=MARKUP)
 
@@ -64,7 +82,7 @@ async def test_markup_and_script_links_stay_text_and_formulas_stay_out_of_a_csv(
     await is_text()
     assert await tab.texts("h1, .callout .text, #reports .text, #corrections .text") == [MARKUP] * 4
     assert f"Upstream {SCRIPT}" in await tab.text("#upstream-record")
-    assert await tab.texts(".post .text") == [f"{MARKUP} {SCRIPT}", "second", "third", "fourth"]
+    assert await tab.texts(".post .text") == [f"{MARKUP} {SCRIPT}", "second", r"third\u202e", "fourth"]
     assert {"Retracted", "Matches the log"} < set(await tab.texts(".heading .badge"))
 
     onward = ".box:has-text('Read from'), .box:has-text('Reported by'), .box:has-text('Compared in'), .box.corrects"
@@ -102,7 +120,7 @@ async def test_a_private_server_without_graphiql_or_its_key_still_shows_a_run_to
         http_server(lambda *_: (503, b"")) as registry,
         serving(settings, private_reads=True, download_dir=tmp_path, npm_url=registry) as site,
     ):
-        assert "All but the explorer's console works" in site.banner
+        eventually(lambda: "HTTP 503. All but the explorer's console works" in site.log())
         tab = await tab_on(site)
         await tab.open("/console", operations=0)
         assert await tab.text("h1") == "The console is not installed"

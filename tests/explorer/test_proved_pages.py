@@ -53,17 +53,32 @@ async def test_every_lie_about_a_run_is_named(tab):
     await tab.open_with_lie(PAGE, about_the_run)
     assert set(await tab.texts(f"{FIRST} td:first-child")) == {
         *("Observed", "Run name", "Status", "Unit", "GPU", "Implementation link", "Implementation name"),
-        *("Digest of the source text", "Workload manifest", "Upstream", "Source name"),
+        *("Digest of the source text", "Workload manifest", "Upstream", "Source name", "Environment name", "Rank"),
     }
+
+    def in_disguise(data):
+        run = data["run"]
+        run["environment"]["gpu"] |= {"__typename": "Node", "name": "NVIDIA GB200"}
+        run["protocol"]["title"] = "Another harness"
+        run["workload"]["name"] = "Another workload"
+        del run["workload"]["title"], run["workload"]["manifest"]["metadata"]["name"]
+        run["implementation"] = other["implementation"] | {"__typename": "Node"}
+
+    await tab.open_with_lie(PAGE, in_disguise)
+    named = set(await tab.texts(f"{FIRST} td:first-child"))
+    assert {"Type", "GPU", "Protocol name", "Workload name", "Implementation"} < named
+
+    await tab.open_with_lie(PAGE, lambda data: data["run"]["environment"].update(title="NVIDIA GB200"))
+    await assert_fails(tab, "Environment name NVIDIA GB200")
 
     await tab.open_with_lie(PAGE, lambda data: data.update(run=other))
     await assert_fails(tab, "another run than the address names")
 
     def hiding_the_retraction(data):
-        data["run"] |= {"exclusions": [], "corrections": []}
+        data["run"] |= {"exclusions": [], "corrections": [], "rank": 1}
 
     await tab.open_with_lie(f"/runs/{RETRACTED}", hiding_the_retraction)
-    await assert_fails(tab, "Retracted false true", "it returns a cached output")
+    await assert_fails(tab, "Retracted false true", "Rank 1 nothing", "it returns a cached output")
 
 
 async def test_a_false_proof_fails(tab):
@@ -152,6 +167,17 @@ async def test_a_run_says_first_that_it_is_retracted_superseded_or_unconfirmed(t
         assert "Matches the log" in await tab.texts(".heading .badge")
     await tab.follow(f"{FIRST} a")
     assert (await tab.text(FIRST)).startswith("This implementation is retracted Synthetic example: it returns")
+    await tab.open(f"/search?q={RETRACTED}")
+    assert await tab.texts("td .badge") == ["Retracted"]
+
+
+async def test_a_speedup_that_rests_on_an_unconfirmed_run_or_on_ties_is_not_green(tab):
+    page = "/speedup?candidate=synthetic-cinder&baseline=synthetic-basalt&text=softmax"
+    await tab.open(f"{page}&observedBefore=2026-08-04T10:00:00Z")
+    verdict = await tab.text(".callout.warn")
+    assert "wins 1, loses 0" in verdict and "has not confirmed" in verdict
+    await tab.open_with_lie(page, lambda data: data["speedup"].update(wins=0, losses=0, ties=10))
+    assert "do not rely on the difference" in await tab.text(".callout.warn")
 
 
 async def test_a_protocol_and_a_file_say_that_they_are_retracted_until_they_are_reinstated(demo, tab):

@@ -1,15 +1,17 @@
-"""GraphiQL, for the console. It is fetched once before serving, so that neither server nor browser asks another host.
+"""GraphiQL, for the console. It is downloaded once and served from here, so that no browser asks another host.
 
 The `graphiql` package has no build that a browser can load, so this is GraphQL Yoga's build of it.
 """
 
 import asyncio
 import gzip
+import logging
 import tarfile
 from functools import cache
 from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
+from threading import Thread
 
 import httpx
 from starlette.exceptions import HTTPException
@@ -22,9 +24,9 @@ from graph_api.errors import ExpectedError
 from graph_api.server.negotiation import takes_gzip
 from graph_api.settings import Settings
 
-VERSION = "4.5.0"
-SHA256 = "476052ed491788eafd12f3e8c0bb7378bb1288e9d5ee5c5f871bb092288d83bf"
-SIZE = 4_074_606
+VERSION = "5.0.1"
+SHA256 = "e963b7441dabac6a7259315e4ae412769b05294b858499b865f1bf17979599e3"
+SIZE = 4_094_372
 NPM_PATH = f"@graphql-yoga/graphiql/-/graphiql-{VERSION}.tgz"
 ADDRESS = f"/graphiql/{VERSION}"
 
@@ -41,7 +43,9 @@ _HEADERS = {
     "vary": "Accept-Encoding",
     "x-content-type-options": "nosniff",
 }
-_TIMEOUT_SECONDS = 5  # of silence. A machine with no network waits this long at most
+_TIMEOUT_SECONDS = 30  # of silence
+
+logger = logging.getLogger(__name__)
 
 
 def archive_of(settings: Settings) -> Path:
@@ -72,6 +76,18 @@ def ensure_graphiql(settings: Settings) -> None:
         raise ExpectedError("DOWNLOAD_CORRUPT", f"The registry sent a {NPM_PATH} with SHA-256 {found}, not {SHA256}.")
     with replacing(archive) as file:
         file.write(data)
+
+
+def install_in_background(settings: Settings) -> None:
+    """Without a network, a name lookup and each of a host's addresses time out in turn. No start or stop waits."""
+
+    def install() -> None:
+        try:
+            ensure_graphiql(settings)
+        except ExpectedError as error:
+            logger.warning("%s All but the explorer's console works. GRAPH_API_NPM_URL names a mirror.", error)
+
+    Thread(target=install, daemon=True).start()
 
 
 def _download(url: str) -> bytes:

@@ -1,5 +1,10 @@
 // Builds elements. A string always becomes a text node: nothing in the explorer parses HTML.
 
+// One of these in a name would reverse the words and figures after it.
+const DIRECTIONS = /[\u202a-\u202e\u2066-\u2069]/g;
+const escaped = (mark) => `\\u${mark.charCodeAt(0).toString(16)}`;
+const inert = (child) => (typeof child === "string" ? child.replace(DIRECTIONS, escaped) : child);
+
 function build(create, selector, children) {
   const [tag, ...classes] = selector.split(".");
   const element = create(tag);
@@ -9,7 +14,7 @@ function build(create, selector, children) {
     if (typeof value === "function") element.addEventListener(name.slice("on".length), value);
     else if (value != null && value !== false) element.setAttribute(name, value === true ? "" : value);
   }
-  element.append(...children.flat(Infinity).filter(isShown));
+  element.append(...children.flat(Infinity).filter(isShown).map(inert));
   return element;
 }
 

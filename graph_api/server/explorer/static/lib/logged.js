@@ -1,12 +1,12 @@
 // Sets what a run's page shows against what the entries of its bundle say. Only the entries are believed.
 // Each comparison is `[label, shown, logged]`. The rules for what is derived mirror the server's `policy/`.
 import { standingRetractions } from "./corrections.js";
+import { nameOf, shortDigest, words } from "./format.js";
 import { linksOf } from "./lineage.js";
 import { canonical, digestOf } from "./merkle.js";
 
-const RESTS_ON = ["Implementation", "Workload", "Protocol", "Environment"];
-// Where origins differ on their titles, the server words one from the spec, which no entry then holds.
-const TITLED_BY_CONTENT = ["Protocol", "Environment"];
+const MANIFESTED = ["Run", "Implementation", "Operation", "Workload", "Protocol", "Environment"];
+const SURELY_UNCUT = 150; // characters of a title
 const OPEN_SOURCE = /^table$|-local$/;
 const BRANDS = /\(R\)|NVIDIA|TESLA|GEFORCE|QUADRO|AMD|INSTINCT/g;
 
@@ -110,7 +110,7 @@ function gpuNames(shown, environment) {
   if (!environment) return [null];
   const { product, formFactor = "" } = environment.spec.hardware;
   const logged = `${product.trim() || "Unnamed GPU"} ${formFactor.startsWith("runner:") ? "" : formFactor}`.trim();
-  const words = (name) =>
+  const parts = (name) =>
     [
       ...new Set(
         name
@@ -119,11 +119,19 @@ function gpuNames(shown, environment) {
           .match(/\p{L}+|\p{N}+/gu),
       ),
     ].sort();
-  return shown && same(words(shown), words(logged)) ? [shown] : [logged];
+  return shown && same(parts(shown), parts(logged)) ? [shown] : [logged];
+}
+
+/** Where origins differ on a title, the server words one that no entry holds. It begins with the harness or the GPU. */
+function wordedTitles({ __typename: type, title }, { protocol, environment }) {
+  const { name, version } = protocol.manifest?.spec.harness ?? {};
+  const start = { Protocol: [name, version].filter(Boolean).join(" "), Environment: environment.gpu?.name }[type];
+  const isWorded = `${title} · `.replace(/^\d+ × /, "").startsWith(`${start} · `.slice(0, SURELY_UNCUT));
+  return start && (isWorded || start === "unspecified") ? [title] : [];
 }
 
 /** What the entries call a node; undefined for a kind that they give no name. */
-function namesOf(node, entries, environment) {
+function namesOf(node, run, entries, environment) {
   const key = keyOf(node);
   const projects = factsOf(entries, "manifest").filter(
     ({ manifest, project }) => manifest.kind === "SoftwareProject" && (project ?? manifest.metadata.name) === key,
@@ -132,14 +140,34 @@ function namesOf(node, entries, environment) {
     factsOf(entries, kind)
       .filter(isIt)
       .map(({ name }) => name);
-  if (TITLED_BY_CONTENT.includes(node.__typename)) return undefined;
-  if ("title" in node) return holding(entries, key).map(({ manifest }) => manifest.metadata.title);
+  if (MANIFESTED.includes(node.__typename)) {
+    const held = holding(entries, key).flatMap(({ manifest: { metadata } }) => [metadata.title, metadata.name]);
+    return [...held.filter(Boolean), ...wordedTitles(node, run), shortDigest(key)];
+  }
   return {
-    Gpu: () => gpuNames(node.name, environment),
+    Gpu: () => gpuNames(nameOf(node), environment),
     Project: () => [...projects.map(({ name, manifest }) => name ?? manifest.spec.name), key],
     Source: () => [...named("source", ({ slug }) => slug === key), key],
     Snapshot: () => named("snapshot", ({ digest }) => key.startsWith(digest)),
   }[node.__typename]?.();
+}
+
+/** A node is checked as the type that it says it is, so that must be the type of its place. */
+function types(run) {
+  const { implementation, workload, protocol, environment } = run;
+  const files = run.origins.map(({ snapshot }) => snapshot);
+  return Object.entries({
+    Run: [run, run.supersededBy],
+    Implementation: [implementation],
+    Workload: [workload],
+    Protocol: [protocol],
+    Environment: [environment],
+    Operation: [implementation.operation, workload.operation],
+    Project: [implementation.project],
+    Gpu: [environment.gpu],
+    Snapshot: files,
+    Source: [run.source, ...files.map(({ publisher }) => publisher)],
+  }).flatMap(([type, nodes]) => nodes.filter(Boolean).map((node) => ["Type", node.__typename, type]));
 }
 
 function links(run, spec, entries) {
@@ -158,14 +186,19 @@ function links(run, spec, entries) {
       each.manifest?.spec,
       manifestsOf(each)[0]?.spec,
     ]),
+    ...Object.entries({ implementation, workload, protocol, environment }).map(([name, node]) => [
+      words(name),
+      node.digest,
+      spec[`${name}Digest`],
+    ]),
+    oneOf("GPU", environment.gpu?.name, gpuNames(environment.gpu?.name, host)),
     ...linksOf(run)
       .flat()
       .flatMap((node) => {
-        const [type, names] = [node.__typename, namesOf(node, entries, host)];
+        const [type, names] = [node.__typename, namesOf(node, run, entries, host)];
         return [
-          names && oneOf(type === "Gpu" ? "GPU" : `${type} name`, node.title ?? node.name, names),
-          "title" in node && [`${type} link`, node.id, `${type}:${node.digest}`],
-          RESTS_ON.includes(type) && [type, node.digest, spec[`${type.toLowerCase()}Digest`]],
+          names && oneOf(type === "Gpu" ? "GPU" : `${type} name`, nameOf(node), names),
+          MANIFESTED.includes(type) && [`${type} link`, node.id, `${type}:${node.digest}`],
         ].filter(Boolean);
       }),
     ["Operation of the code", implementation.operation?.digest, code?.spec.operation.specDigest],
@@ -226,6 +259,7 @@ function corrections(run, entries) {
     oneOf("Retracted", run.exclusions.includes("RETRACTED"), [isCertain, standing.length > 0]),
     ["Superseded", run.exclusions.includes("SUPERSEDED"), Boolean(successor)],
     ["Superseded by", run.supersededBy?.digest, successor],
+    ["Rank", run.rank, isCertain || successor || run.status !== "PASSED" ? null : run.rank],
   ];
 }
 
@@ -248,6 +282,7 @@ export async function differences(run, entries) {
   const { spec } = own.manifest;
   const all = [
     ...results(run, spec),
+    ...types(run),
     ...links(run, spec, entries),
     ...origins(run, entries),
     ...corrections(run, entries),

@@ -31,7 +31,7 @@ function linesOf(runs, axis) {
   return [...Map.groupBy(runs, kernelOf).values()]
     .map((all) => [...Map.groupBy(all, ({ workload }) => workload.digest).values()].map(([newest]) => newest))
     .map((points) => points.toSorted((a, b) => axesOf(a)[axis] - axesOf(b)[axis]))
-    .sort((a, b) => b.length - a.length);
+    .sort((a, b) => b.length - a.length || kernelOf(a[0]).localeCompare(kernelOf(b[0])));
 }
 
 /** Each sweep has its `lines` of runs, the axes that are `fixed` in it, and those that grow `alongside`. */

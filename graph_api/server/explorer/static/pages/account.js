@@ -20,6 +20,6 @@ export function render({ viewer }) {
       ["Speaks for", joined(sources.map(mono))],
       ["Runs", actor && h("a", { href: withPosition("/runs", { sender: actor.signer }) }, "Those that you sent")],
     ]),
-    actor && filesSent(actor),
+    actor && filesSent(actor, (data) => data.viewer.actor),
   ];
 }

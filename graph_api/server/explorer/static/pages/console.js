@@ -7,7 +7,7 @@ import { code, heading, mono, note } from "../parts/basics.js";
 const FOLDER = document.body.dataset.graphiql;
 const WORKERS = { json: "json", graphql: "graphql" };
 const EXAMPLE = `# Ctrl+Enter runs it, and Ctrl+Space completes.
-# The book on the left has the docs.
+# The top button on the left opens the docs.
 {
   runs(first: 3) {
     nodes {
@@ -23,7 +23,7 @@ const EXAMPLE = `# Ctrl+Enter runs it, and Ctrl+Space completes.
 const notInstalled = () => [
   heading([], "The console is not installed"),
   note(
-    "This server could not download GraphiQL when it started. Its operator can start it again with a network, or name a mirror in ",
+    "This server downloads GraphiQL when it first starts, and does not have it yet. If that lasts, its log says why: start it again with a network, or name a mirror in ",
     mono("GRAPH_API_NPM_URL"),
     ". The API works without it:",
   ),

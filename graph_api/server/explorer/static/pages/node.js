@@ -100,7 +100,7 @@ export function render({ node, viewer }) {
     manifestFold(node.manifest),
     type === "Snapshot" && contentOf(node),
     node.sourceCode && section("Source code", sourceCode(node)),
-    node.snapshots && filesSent(node),
+    node.snapshots && filesSent(node, (data) => data.node),
     node.chain && conversation(node, viewer),
     node.runs &&
       section(

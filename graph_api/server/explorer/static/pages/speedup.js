@@ -9,7 +9,7 @@ import { comparisonHeading } from "../parts/comparing.js";
 import { gpuChoice } from "../parts/fastest.js";
 import { addressForm, chips, choice, field } from "../parts/forms.js";
 import { pager } from "../parts/pager.js";
-import { entrantLine } from "../parts/runs.js";
+import { entrantLine, unconfirmedBadge } from "../parts/runs.js";
 
 const KINDS = [
   ["project", "Projects"],
@@ -44,7 +44,9 @@ export function retry({ projects, gpus } = {}) {
   ];
 }
 
-function verdict({ geometricMean: mean, wins, losses, ties, candidateOnly, baselineOnly, unpairedKernels, pairs }) {
+function verdict(speedup) {
+  const { geometricMean: mean, wins, losses, ties, candidateOnly, baselineOnly, unpairedKernels, pairs } = speedup;
+  const unconfirmed = speedup.drawn.nodes.some((pair) => [pair.candidate, pair.baseline].some(unconfirmedBadge));
   const leftOut = [
     candidateOnly > 0 && `${counted(candidateOnly, "group")} that only ${candidate} has`,
     baselineOnly > 0 && `${counted(baselineOnly, "group")} that only ${baseline} has`,
@@ -62,7 +64,7 @@ function verdict({ geometricMean: mean, wins, losses, ties, candidateOnly, basel
   const [ahead, behind] = mean > 1 ? [candidate, baseline] : [baseline, candidate];
   const pairing = by === "commit" ? "each kernel's latest runs at the two commits" : "the two sides' best runs";
   return callout(
-    wins && losses ? "warn" : "good",
+    (mean > 1 ? wins && !losses : losses && !wins) && !unconfirmed ? "good" : "warn",
     mean === 1 ? "They are level" : `${ahead} is ${times(Math.max(mean, 1 / mean))} ${word} than ${behind}`,
     h(
       "p",
@@ -72,7 +74,9 @@ function verdict({ geometricMean: mean, wins, losses, ties, candidateOnly, basel
       "p",
       `${candidate} wins ${count(wins)}, loses ${count(losses)} and ties ${count(ties)}.`,
       wins > 0 && losses > 0 && " So it depends on the workload.",
+      wins + losses === 0 && mean !== 1 && " Every pair is within its noise, so do not rely on the difference.",
     ),
+    unconfirmed && h("p", "Some of these runs name a source that has not confirmed them."),
     omitted,
   );
 }

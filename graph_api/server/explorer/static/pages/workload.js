@@ -15,6 +15,8 @@ export const variables = () => ({ ref: pathRef(), after: parameter("after") });
 
 const gpuOf = (group) => gpuName(group.environment.gpu);
 
+const leaderRows = ({ ranking, ...group }) => [{ ...group, ranked: ranking.totalCount }];
+
 function lane(group, scale) {
   const {
     leader,
@@ -66,7 +68,7 @@ export function render({ workload }) {
         note("Groups with no ranked run: ", joined(unranked.map((group) => link(group, gpuOf(group))))),
       groups.totalCount === 0 && note("No runs."),
       cut(groups, "groups"),
-      pager(groups),
+      pager(groups, { csv: ["groups", (data) => data.workload.comparisonGroups, leaderRows] }),
     ),
     section(
       "Definition",

@@ -16,8 +16,13 @@ const COLUMNS = [
   ["Imported", (file) => day(file.importedAt), "number"],
 ];
 
-export const filesSent = ({ snapshots }) =>
-  section("Files sent", snapshots.nodes.length ? table(COLUMNS, snapshots.nodes) : note("None."), pager(snapshots));
+/** `actorIn(data)` finds this actor in an answer. */
+export const filesSent = ({ snapshots }, actorIn) =>
+  section(
+    "Files sent",
+    snapshots.nodes.length ? table(COLUMNS, snapshots.nodes) : note("None."),
+    pager(snapshots, { csv: ["files", (data) => actorIn(data).snapshots] }),
+  );
 
 export function contentOf(file) {
   if (!file.downloadUrl) return section("Content", note(whyUnread(file)));

@@ -2,8 +2,10 @@
 import { changed, inConsole, isEarlier, parameter, withPosition } from "../lib/addresses.js";
 import { token } from "../lib/api.js";
 import { h, joined } from "../lib/dom.js";
-import { count, json } from "../lib/format.js";
+import { count, day, json } from "../lib/format.js";
 import { code, fold, form, note } from "./basics.js";
+
+const END_OF_DAY = "T23:59:59.999999Z";
 
 export function searchForm(placeholder) {
   const field = {
@@ -41,11 +43,11 @@ export function tokenForm() {
 function positionForms() {
   const go = (asOf) => location.assign(changed({ asOf }) + location.hash);
   const given = parameter("asOf") ?? "";
-  const day = { type: "date", value: given.match(/^\d{4}-\d\d-\d\d/)?.[0], max: "9999-12-31" };
+  const date = { type: "date", value: given.match(/^\d{4}-\d\d-\d\d/)?.[0], max: "9999-12-31" };
   const size = { value: given.match(/^\d+$/)?.[0], inputmode: "numeric", pattern: "[\\d, ]*", placeholder: "5,000" };
   const help = "Every page then shows what the log held at that point. Leave it empty for the latest.";
   return [
-    oneFieldForm("The end of a day, in UTC", day, null, "Go", (value) => go(value && `${value}T23:59:59.999999Z`)),
+    oneFieldForm("The end of a day, in UTC", date, null, "Go", (value) => go(value && value + END_OF_DAY)),
     oneFieldForm("Or a log size", size, help, "Go", (value) => go(value.replace(/\D/g, ""))),
   ];
 }
@@ -81,10 +83,14 @@ export function drawTools() {
 
 /** A page that read nothing has no `logSize`, and names the position as the address does. */
 export function drawPosition(logSize) {
-  const position = logSize == null ? parameter("asOf")?.replace(/^\d+$/, "log size $&") : `log size ${count(logSize)}`;
-  if (!isEarlier() || !position) return;
-  document.getElementById("size").textContent = position.replace(/^log size |T.*/, "");
-  const [state, way] = parameter("asOf")
+  const asOf = parameter("asOf") ?? "";
+  const size = logSize == null ? asOf.match(/^\d+$/)?.[0] : count(logSize);
+  const time = asOf.match(/^\d{4}-\d\d-\d\d.*/)?.[0];
+  if (!isEarlier() || !(size || time)) return;
+  document.getElementById("size").textContent = time ? day(time) : size;
+  const when = time?.endsWith(END_OF_DAY) ? `the end of ${day(time)} UTC` : time;
+  const position = joined([when, size && `log size ${size}`], ", at ").join("");
+  const [state, way] = asOf
     ? [`This is the store as it stood at ${position}. `, "Back to the latest"]
     : [`This list is shown as it stood when you began it, at ${position}. `, "Start again at the latest"];
   const back = h("a", { href: changed({ asOf: undefined }) + location.hash }, way);

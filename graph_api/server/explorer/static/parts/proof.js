@@ -64,10 +64,15 @@ export function proofAlert({ checks, differing = [] }) {
 export const proof = ({ checks }) => [
   checkList(checks),
   note(
-    "Checked in this browser. It shows what was logged, not that the measurement is true, nor that nothing was left out. ",
-    "Ranks, evidence levels, findings, the upstream record, the discussion and the titles of protocol and environment are the server's word: ",
+    "The checks show what was logged, not that the measurement is true, nor that nothing was left out. ",
+    "All else is the server's word, such as the rank, the evidence level, findings, the upstream record, the citation and what people said.",
+  ),
+  note(
+    "They run in this browser, with code from this server. If you do not trust it, check the bundle with ",
+    mono("graph-api verify"),
+    ", or the whole store with ",
     mono("graph-api audit"),
-    " checks a whole store. ",
+    ". ",
     toKey("Pin the log's key"),
     ".",
   ),

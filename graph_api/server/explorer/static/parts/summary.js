@@ -39,7 +39,7 @@ function standing(run, claims) {
   ];
   return h(
     "div",
-    h("small", `Rank in its ${group.profile === "STRICT" ? "strict" : "source-native"} group`),
+    h("small", `The server's rank in its ${group.profile === "STRICT" ? "strict" : "source-native"} group`),
     h("p.figure", place),
     h("small", joined(details)),
   );

@@ -79,7 +79,7 @@ export function lineage(run, claims) {
   const elements = new Map(boxes.map(({ id, element }) => [id, element]));
   const edges = [
     ...new Map(links.map(([from, to]) => [from.id + to.id, { from: from.id, to: to.id }])).values(),
-  ].filter(({ to }) => elements.has(to));
+  ].filter(({ from, to }) => elements.has(from) && elements.has(to));
   const lines = [...edges, ...upstreams.edges].map(({ from, to }) => ({
     ends: [elements.get(from), elements.get(to)],
     path: svg("path"),

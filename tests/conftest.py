@@ -18,6 +18,8 @@ from tests.support.shared_server import shared_address
 from tests.support.stand_ins import STAND_INS, running_its_commands
 
 _WRITING = {"auditing", "released", "remote", "store", "local_neo4j"}
+# A change of indexes makes Neo4j forget every plan, and the test of plans reads what all the others sent.
+_LAST = {"test_indexes.py": 1, "test_set_up.py": 1, "test_upgrade.py": 1, "test_plans.py": 2}
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 settings.load_profile("seeded")
@@ -32,7 +34,7 @@ def pytest_configure(config):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    items.sort(key=lambda item: item.path.name == "test_plans.py")  # it reads what all the others sent
+    items.sort(key=lambda item: _LAST.get(item.path.name, 0))
     if config.pluginmanager.hasplugin("xdist"):
         for item in items:
             item.add_marker(pytest.mark.xdist_group(_group_of(item)))
@@ -112,7 +114,7 @@ def _server(folder, *conf_lines):
 def scratch_server(tmp_path_factory):
     """The address and settings of the Neo4j behind `api`. Commands join it by `settings.data_dir`."""
     # Each test fills it anew, and Neo4j would plan every statement again for the new statistics.
-    with _server(tmp_path_factory.mktemp("scratch"), "dbms.cypher.statistics_divergence_threshold=1") as server:
+    with _server(tmp_path_factory.mktemp("scratch"), "dbms.cypher.min_replan_interval=1h") as server:
         yield server
 
 

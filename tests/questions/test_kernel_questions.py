@@ -106,3 +106,16 @@ async def test_a_board_is_affordable_and_its_discount_does_not_multiply(api):
     assert api.engine.prepare(Request(f'{{ operation(ref: "gemm") {{ {board} }} }}')).cost < 100_000
     nested = "comparisonGroups { nodes { workload { " * 5 + "id" + " } } }" * 5
     assert (await api.error(f'{{ workload(ref: "00000000") {{ {nested} }} }}'))["code"] == "COST_EXCEEDED"
+
+
+async def test_workloads_come_smallest_first_and_an_implementation_shows_its_retraction(api):
+    await api.write(*make.facts(*make.PARENTS, *map(make.workload, (100, 20, 3))))
+    retracted = await api.write(make.correction("retraction", "Implementation", make.IMPLEMENTATION.digest, "a bug"))
+    await api.write(make.correction("reinstatement", "Implementation", make.IMPLEMENTATION.digest))
+    query = """{ operations { nodes { workloadsByAxes(axes: [{name: "n", min: 2}]) { nodes { axes { value } } } } }
+      implementations { nodes { retraction { reason } } } }"""
+    for position, retraction in ((retracted, {"reason": "a bug"}), (None, None)):
+        data = await api.data(query, as_of=position)
+        [operation] = data["operations"]["nodes"]
+        assert [each["axes"][0]["value"] for each in operation["workloadsByAxes"]["nodes"]] == [3, 20, 100]
+        assert data["implementations"]["nodes"] == [{"retraction": retraction}]

@@ -31,7 +31,7 @@ SIGNED = "{ log { checkpoint verifierKey witnesses } runs(first: 1) { nodes { bu
 
 @pytest.fixture(scope="module")
 def second_server(tmp_path_factory):
-    with _server(tmp_path_factory.mktemp("mirror"), "dbms.cypher.statistics_divergence_threshold=1") as server:
+    with _server(tmp_path_factory.mktemp("mirror"), "dbms.cypher.min_replan_interval=1h") as server:
         yield server
 
 

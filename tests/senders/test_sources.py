@@ -1,5 +1,7 @@
 """Nobody speaks for a source without its grant."""
 
+import pytest
+
 from graph_api.importers.files import UpstreamFile
 from graph_api.importers.reading import ImportOptions, read_all
 from graph_api.ledger.facts import ManifestFact, Origin, SourceFact
@@ -117,6 +119,7 @@ async def check_worded(api, name, outranked, **options):
     assert other["search"]["nodes"] == [] and seen["runCounts"]["projects"] == [{"value": name}]
 
 
+@pytest.mark.long
 async def test_the_operators_words_replace_a_senders_from_the_moment_that_they_arrive(api, cli, tmp_path):
     mallory, run = await person(api, "mallory", "publisher"), make.run(1)
 

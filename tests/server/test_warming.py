@@ -3,6 +3,8 @@
 import asyncio
 from pathlib import Path
 
+import pytest
+
 from graph_api.server import explorer
 from graph_api.server.explorer.routes import operation_of
 from graph_api.server.warming import RUN_FIELDS, plan_pages, variables_of_pages
@@ -14,6 +16,7 @@ def test_every_page_that_reads_the_store_is_planned():
     assert set(variables_of_pages({})) == pages
 
 
+@pytest.mark.long
 async def test_pages_wait_for_an_idle_moment_and_leave_nothing_new_for_a_visitor(stocked, scratch_server):
     asked = asyncio.Event()
     busy = True

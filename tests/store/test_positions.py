@@ -183,7 +183,7 @@ async def observed(api, as_of=None):
     return data
 
 
-@pytest.mark.parametrize("seed", long_after(2, range(6)))
+@pytest.mark.parametrize("seed", long_after(1, range(6)))
 async def test_every_position_shows_what_the_facts_before_it_imply(api, monkeypatch, seed):
     monkeypatch.setattr(summary, "CHUNK_SIZE", 3)
     monkeypatch.setattr(change, "MOST_RUNS_AT_ONCE", 7)

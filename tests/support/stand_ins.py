@@ -9,7 +9,7 @@ from graph_api.cli.main import main
 
 # By how the command starts. A word in capitals stands for any value.
 STAND_INS = {
-    "serve": "server/test_operating.py::test_the_demo_answers_its_own_query_and_loads_once",
+    "serve": "server/test_operating.py::test_private_reads_need_a_token_that_is_still_valid",
     "import": "cli/test_trace.py::test_each_native_format_imports_and_verifies",
     "key": "attestations/test_commands.py::test_signing_works_against_a_server",
     "attest": "attestations/test_commands.py::test_signing_works_against_a_server",

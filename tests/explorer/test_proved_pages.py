@@ -111,6 +111,7 @@ async def test_the_browser_holds_the_log_to_its_key_and_to_what_it_saw(demo, tab
 
     await tab.open("/log")
     log = tab.server.data("{ log { origin size verifierKey } }")["log"]
+    assert f"Origin {log['origin']} Entries {log['size']:,}" in await tab.text("#checkpoint")
     await demo.write(SourceFact("synthetic-growth"))
     await tab.open(PAGE, operations=2)
     assert await tab.texts("#proof .badge") == ["Checked"] * 5

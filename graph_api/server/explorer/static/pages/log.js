@@ -38,6 +38,7 @@ function pinForm() {
 
 export async function render({ log }) {
   const checks = await checkLog(log.verifierKey, () => [log.checkpoint]);
+  const [origin, size] = log.checkpoint.split("\n"); // as signed
   return [
     proofAlert({ checks }),
     heading(
@@ -63,16 +64,16 @@ export async function render({ log }) {
       ]),
       note(
         "A server that lies can give a key of its own. Get the key from its operator by another route, and pin it: ",
-        "a page under any other key then fails. If another store now answers at this address, forget the old one.",
+        "a run's page under any other key then fails. If another store now answers at this address, forget the old one.",
       ),
       pinForm(),
     ),
     section(
       "Checkpoint",
       facts([
-        ["Origin", mono(log.origin)],
+        ["Origin", mono(origin)],
         ["A mirror of", outside(log.mirrorOf)],
-        ["Entries", count(log.size)],
+        ["Entries", count(Number(size))],
         [
           "Witnesses",
           log.witnesses.length > 0 && `${log.witnesses.join(", ")}. Their signatures are not checked here.`,
@@ -81,7 +82,7 @@ export async function render({ log }) {
       code(log.checkpoint),
       h(
         "p.badges",
-        download("This checkpoint", `checkpoint-${log.size}.txt`, () => log.checkpoint),
+        download("This checkpoint", `checkpoint-${Number(size)}.txt`, () => log.checkpoint),
         known.checkpoint && download("The one seen before", "checkpoint-seen.txt", () => known.checkpoint),
       ),
     ),

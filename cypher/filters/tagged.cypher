@@ -1,4 +1,4 @@
 // plan: scans the operations, since no index holds the items of a list
 MATCH (named:Operation)
-WHERE $tag IN {{tags}}
+WHERE {{tagged}}
 MATCH (named)<-[:INSTANCE_OF]-(workload)

@@ -17,7 +17,7 @@ async def runs(api):
     gpus = [kernels.H100, kernels.SXM, kernels.PCIE, kernels.A100, make.environment("Ascend 910B")]
     made = [make.run(n, on=case, of=liger if n % 2 else eager, within=gpu) for n, gpu in enumerate(gpus, 1)]
     aliased = ManifestFact(
-        kernels.RMS_NORM, Origin(make.snapshot().digest, "x"), aliases=("069_RMSNorm",), tags=("model:synthetic",)
+        kernels.RMS_NORM, Origin(make.snapshot().digest, "x"), aliases=("069_RMSNorm",), tags=("model:synthetic-3-1",)
     )
     await api.write(*make.facts(case, liger, eager, *gpus, *made), aliased)
     return made
@@ -60,9 +60,12 @@ async def test_an_operation_goes_by_its_name_or_an_alias(api, runs):
     assert (await api.error(query, {"ref": "rms-norm-h4096"}))["code"] == "REF_AMBIGUOUS"
 
 
-async def test_a_tag_finds_its_operations_runs(api, runs):
+async def test_a_tag_finds_its_operations_runs_in_any_case_and_punctuation(api, runs):
     await api.write(*make.facts(*make.PARENTS, make.run(9)))
-    assert await values(api, tag="model:synthetic") == [1, 2, 3, 4, 5]
+    for tag in ("model:synthetic-3-1", "Model:Synthetic-3.1"):
+        assert await values(api, tag=tag) == [1, 2, 3, 4, 5]
+    for tag in ("model:synthetic-3", "model:synthetic-31", "model:.*", "(\\", ""):
+        assert await values(api, tag=tag) == []
 
 
 async def test_bad_filters_are_refused_by_name(api):

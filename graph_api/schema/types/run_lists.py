@@ -72,7 +72,9 @@ class RunFilter:
     dtype: str | None = optional_input(
         "A dtype of the workload, in any usual spelling: `bf16`, `bfloat16`, `torch.bfloat16`."
     )
-    tag: str | None = optional_input("One of the operation's `tags`, such as `model:llama-3.1-8b`.")
+    tag: str | None = optional_input(
+        "One of the operation's `tags`, in any case and punctuation: `model:llama-3.1-8b`."
+    )
     implementation: str | None = optional_input("An implementation's ref.")
     kernel: str | None = optional_input("An implementation's `name`, whatever its revision, in any case.")
     commit: str | None = optional_input("The implementation's commit, or its first 7 or more digits.")

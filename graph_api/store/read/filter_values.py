@@ -1,6 +1,7 @@
 """From what a user gives a filter to the parameter that its Cypher takes."""
 
 import re
+import string
 from collections.abc import Mapping, Sequence, Sized
 from functools import lru_cache
 from typing import Any
@@ -16,6 +17,7 @@ MOST_ITEMS = 32  # of a list, or words of a text
 
 _LONG = 2**63 - 1
 _LIBRARY = re.compile(r"\btorch\.", re.IGNORECASE)
+_PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)} ]+")  # all that has a meaning in a pattern is among it
 
 
 def check_length(given: Sized, what: str, most: int = MOST_ITEMS, field: Sequence[str] = ()) -> None:
@@ -56,6 +58,12 @@ def commit(text: str) -> str:
         message = f"Expected a commit or its first 7 or more hex digits, found {text[:100]!r}."
         raise ExpectedError("REF_MALFORMED", message)
     return digits
+
+
+def tag(text: str) -> str:
+    """A Java pattern. The export has `model:llama-3-1-8b` where FlashInfer-Bench has `model:llama-3.1-8b`."""
+    check_length(text, "characters", MOST_CHARACTERS)
+    return "(?iu)" + r"[\p{Punct} ]++".join(_PUNCTUATION.split(text.strip()))
 
 
 def axis_name(text: str) -> str:

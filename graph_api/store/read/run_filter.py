@@ -66,6 +66,10 @@ def _by_origin(stored: str, name: str) -> Condition:
     )
 
 
+def _is_tagged(operation: str) -> str:
+    return f"any(tag IN {worded(operation, 'tags')} WHERE tag =~ $tag)"
+
+
 def _sent_by(actor: str) -> Condition:
     snapshots = f"MATCH (sender:Actor {{id: {actor}}})<-[:SENT_BY]-(sent)"
     return Condition(
@@ -150,8 +154,9 @@ FILTERS = {
         value=filter_values.operation,
     ),
     "tag": Condition(
-        on_workload=_of_operation(f"operation.heldAt < at AND $tag IN {worded('operation', 'tags')}"),
-        workloads=statement("filters/tagged", tags=worded("named", "tags")),
+        on_workload=_of_operation(f"operation.heldAt < at AND {_is_tagged('operation')}"),
+        workloads=statement("filters/tagged", tagged=_is_tagged("named")),
+        value=filter_values.tag,
     ),
     "commit": _of_implementation("commit", "part.commit STARTS WITH $commit AND part.heldAt < at")._replace(
         value=filter_values.commit

@@ -1,5 +1,7 @@
 """A user's own file is for its sender, the maintainers and the operator."""
 
+from dataclasses import replace
+
 from graph_api.importers.files import UpstreamFile
 from graph_api.importers.reading import ImportOptions, read_all
 from graph_api.services.backups import archive
@@ -17,8 +19,8 @@ OPTIONS = ImportOptions(
 ORIGINS = "{ runs { nodes { origins { excerpt snapshot { id digest public sender { name } } } } } }"
 
 
-async def send_table(api, sender=None, public=False):
-    outcomes = read_all([UpstreamFile.from_bytes(TABLE, "bench.csv")], OPTIONS)
+async def send_table(api, sender=None, public=False, **options):
+    outcomes = read_all([UpstreamFile.from_bytes(TABLE, "bench.csv")], replace(OPTIONS, **options))
     report = await import_outcomes(api.store, sent_by(sender and sender.caller, outcomes, public=public))
     assert report.refusals == []
     return report
@@ -50,6 +52,13 @@ async def test_the_same_bytes_from_two_senders_are_two_snapshots_each_with_its_o
     found = await api.data("query($ref: String!) { snapshot(ref: $ref) { public sender { name } } }", {"ref": digest})
     assert found == {"snapshot": {"public": True, "sender": None}}
     await cli("audit")
+
+
+async def test_a_files_digest_leads_to_the_runs_of_each_of_its_senders(api):
+    await send_table(api)
+    await send_table(api, await person(api, "ada", "publisher"), gpu="T4")
+    digest = UpstreamFile.from_bytes(TABLE, "bench.csv").digest
+    assert len((await api.data(f'{{ runsNamed(text: "{digest}") }}'))["runsNamed"]) == 2
 
 
 async def test_a_token_shows_the_sources_that_it_speaks_for(api, cli):

@@ -10,12 +10,13 @@ import orjson
 from benchmarks.bench import Json
 from benchmarks.new_runs import NewRuns
 from benchmarks.operations import Keys, operations
-from benchmarks.stores import Neo4j, graph_api
+from benchmarks.stores import Neo4j, graph_api, neo4j_in, serve
 from benchmarks.timing import Steps
 from graph_api.cli.main import main
 
 COMMANDS = main.list_commands(click.Context(main))
-WHOLE_STORE = ("audit", "backup", "restore", "rebuild")
+WHOLE_STORE = ("audit", "backup", "restore", "rebuild", "mirror")
+_IDLE = {"GRAPH_API_PLAN_PAGES": "0"}  # a server that does nothing in the background while it is timed
 _CHECKED = 100  # results
 _TABLE = "--axis-column size --value-column ms --unit ms --operation synthetic-add --gpu H100 --observed-at 2026-08-01"
 
@@ -47,7 +48,13 @@ class Commands:
             lambda: self._bundle(neo4j),
         )
         if whole_store:
-            self._steps.play(lambda: self._run("audit"), self._back_up, lambda: self._run("rebuild"))
+            self._steps.play(
+                lambda: self._run("audit"),
+                lambda: self._from_outside(neo4j),
+                lambda: self._import_both_ways(neo4j),
+                self._back_up,
+                lambda: self._run("rebuild"),
+            )
 
     def time_with_neo4j_stopped(self) -> None:
         self._steps.play(lambda: self._query(", Neo4j stopped"), lambda: self._trace(", Neo4j stopped"))
@@ -105,9 +112,33 @@ class Commands:
     def _bundle(self, neo4j: Neo4j) -> None:
         file = self._files / "bundle"
         self._run("bundle", self._any_run(), "-o", file)
-        self._run("verify", file, "--log-key", neo4j.ask("{ log { verifierKey } }")["log"]["verifierKey"])
+        self._run("verify", file, "--log-key", _log_key(neo4j))
+
+    def _from_outside(self, neo4j: Neo4j) -> None:
+        with serve(neo4j.folder, _IDLE) as server:
+            arguments = server.url, "--log-key", _log_key(neo4j)
+            self._run("audit --url", *arguments, data=self._files / "auditor")
+            self._run("mirror", *arguments, detail=", into a new folder", data=self._files / "mirror")
+
+    def _import_both_ways(self, neo4j: Neo4j) -> None:
+        """The store's own file, each time into an empty store whose Neo4j has just started."""
+        file, detail = self._files / "whole", ", the whole file"
+        graph_api(self._data, "download", self._keys["snapshot"][0], "-o", file)
+        with neo4j_in(self._files / "imported") as empty:
+            empty.log_size()  # sets the store up, as a server's start does
+            self._run("import", file, detail=detail, data=empty.folder)
+        # The token speaks for every source, so that the server writes the same graph.
+        slugs = ["kernelindex", *(slug for [slug] in neo4j.cypher("MATCH (source:Source) RETURN source.slug"))]
+        grants = [f"--source={slug}" for slug in slugs]
+        with neo4j_in(self._files / "sent") as empty, serve(empty.folder, _IDLE) as server:
+            token, _ = graph_api(empty.folder, "token", "create", "Synthetic sender", "--role=maintainer", *grants)
+            self._run("import --url", server.url, file, "--token", token, detail=detail)
 
     def _back_up(self) -> None:
         file = self._files / "backup"
         self._run("backup", file)
         self._run("restore", file, detail=", into a new folder", data=self._files / "restored")
+
+
+def _log_key(neo4j: Neo4j) -> str:
+    return neo4j.ask("{ log { verifierKey } }")["log"]["verifierKey"]

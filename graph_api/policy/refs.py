@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+KERNELINDEX_RUNS = "https://kernelindex.com/runs/"
 MOST_RUNS_NAMED = 10_001  # by one external id, URL or snapshot
 
 # A permalink ends in a run id (KernelIndex's) or a digest (ours).

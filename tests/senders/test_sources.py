@@ -59,6 +59,16 @@ async def test_a_token_with_the_grant_speaks_for_the_source(api):
     assert granted["externalId"] and granted["kernelIndexUrl"] is None
 
 
+async def test_a_citation_has_the_link_of_who_speaks_for_the_source_and_not_of_who_came_first(api):
+    run, file = make.run(1, source=None), make.snapshot()
+    for name, source in (("mallory", None), ("ada", "synthetic")):
+        sender = await person(api, name, "publisher", [source] if source else [])
+        origin = Origin(file.digest, "1", source=source, url=f"https://{name}.invalid/1")
+        await api.write(*sent_by(sender.caller, [file, ManifestFact(run, origin)], public=True))
+    [seen] = (await api.data(SEEN))["runs"]["nodes"]
+    assert "sent by ada" in seen["citation"] and seen["citation"].endswith("https://ada.invalid/1")
+
+
 async def test_what_release_0_1_logged_of_a_sender_gets_the_same_rules(api, cli):
     mallory = await person(api, "mallory", "publisher")
     file = UpstreamFile.from_bytes(PAGE.encode(), f"published by actor {mallory.caller.actor}")

@@ -7,11 +7,11 @@ from enum import Enum
 import strawberry
 
 from graph_api.policy import citation
+from graph_api.policy.refs import KERNELINDEX_RUNS
 from graph_api.policy.states import RETRACTED, state_before
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
 from graph_api.schema.types.run_lists import described
-from graph_api.schema.types.sources import KERNELINDEX_RUNS
 from graph_api.services.log_key import log_origin
 from graph_api.store.model import graph
 from graph_api.store.model.descriptions import description_before
@@ -39,7 +39,7 @@ _CITED = Shape(
         graph.RUN_SOURCE: Shape(graph.SOURCE, {"slug", "descriptions"}),
         graph.RUN_SUCCESSOR: Shape(graph.RUN, {"digest"}),
     },
-    lists={"origins": Shape(graph.ORIGIN, {"url", "indexId"})},
+    lists={"origins": Shape(graph.ORIGIN, {"url", "indexId", "source"})},
 )
 _CITED.lists["origins"].linked(graph.ORIGIN_SNAPSHOT).linked(graph.SNAPSHOT_SENDER).properties.update(("id", "name"))
 
@@ -54,9 +54,12 @@ async def citations_of(runs: Sequence[Record], step: Step, context: Context) -> 
 def _cited(run: Record, log: str, size: int) -> citation.Cited:
     source, successor = run[graph.RUN_SOURCE], run[graph.RUN_SUCCESSOR]
     permalinks = [KERNELINDEX_RUNS + origin["indexId"] for origin in run["origins"] if origin["indexId"]]
-    # The operator's origins if there are any, and else those of whoever sent it first.
+    # The operator's origins if there are any; else those of whoever first spoke for its source, or first sent it.
     senders = [origin[graph.ORIGIN_SNAPSHOT][graph.SNAPSHOT_SENDER] for origin in run["origins"]]
-    sender = senders[0] if all(senders) else None
+    speakers = [
+        who for each, who in zip(run["origins"], senders, strict=True) if source and each["source"] == source["slug"]
+    ]
+    sender = (speakers or senders)[0] if all(senders) else None
     urls = [each["url"] for each, who in zip(run["origins"], senders, strict=True) if each["url"] and who == sender]
     return citation.Cited(
         digest=run["digest"],

@@ -8,6 +8,7 @@ import strawberry
 
 from graph_api.client.api import file_path
 from graph_api.policy.access import ACCESS_PROPERTIES, may_read
+from graph_api.policy.refs import KERNELINDEX_RUNS
 from graph_api.schema.connections import connection_type, linked_back
 from graph_api.schema.execution.context import Context
 from graph_api.schema.execution.plan import Step, Values
@@ -22,7 +23,6 @@ from graph_api.store.model import graph
 from graph_api.store.model.descriptions import description_before
 from graph_api.store.read.shapes import Record, Shape
 
-KERNELINDEX_RUNS = "https://kernelindex.com/runs/"
 PREVIEW_BYTES = 64 * 1024
 
 

@@ -62,12 +62,13 @@ async def test_each_native_format_imports_and_verifies(api, cli, request, tmp_pa
     assert found["findings"]["totalCount"] == 0
 
 
-async def test_a_file_met_again_under_a_newer_commit_says_that_it_repeats(api, cli, tmp_path):
+async def test_a_file_met_again_under_another_commit_is_one_measurement(api, cli, tmp_path):
     folder = samples.write(tmp_path, samples.FLASHINFER)
     for commit in ("a" * 40, "b" * 40):
         await cli("import", folder, "--repository", "https://example.invalid/kernels", "--commit", commit)
-    runs = await api.data("{ runs { nodes { digest rank repeats { digest } implementation { revision } } } }")
-    first, again = sorted(runs["runs"]["nodes"], key=lambda run: run["implementation"]["revision"])
+    runs = await api.data("{ runs { nodes { digest rank repeats { digest } } } }")
+    # Both were observed at one time, and the order of imports must not decide.
+    first, again = sorted(runs["runs"]["nodes"], key=lambda run: run["digest"])
     assert (first["repeats"], again["repeats"]) == (None, {"digest": first["digest"]})
     assert first["rank"] == again["rank"] == 1
     assert (

@@ -109,7 +109,7 @@ class RunFindings:
         RUN_REPEATED,
         "The run that first observed this very measurement, if another did: one with the same group, status, numbers "
         "and code, wherever that code is kept. Their times must agree too, unless they have 3 or more different "
-        "numbers. Both keep their rank.",
+        "numbers. Of runs observed at one time, the lower digest counts as first. Both keep their rank.",
     )
     lacks: list[EvidenceGap] = derived(
         lambda run: list(gaps_of_run(run)),

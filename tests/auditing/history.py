@@ -67,4 +67,4 @@ async def write_history(api):
     await maintainer.do("resolveReport", report=report, outcome="DISMISSED", reason="Looked.")
     runs = {"best": best, "second": second, "old": old, "cheated": cheated, "early": early}
     others = {"snapshot": snapshot, "rerun": rerun, "dispute": dispute, "retraction": retraction.partition(":")[2]}
-    return SimpleNamespace(**{name: run.digest for name, run in runs.items()}, **others)
+    return SimpleNamespace(**{name: run.digest for name, run in runs.items()}, **others, report=report)

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import re
 
 import pytest
 
@@ -67,6 +68,9 @@ async def test_an_honest_server_passes_and_each_change_in_its_neo4j_is_named(api
     await change("(n:Run {digest: $failed})", "at", 10**6)
     await change("(n:Attestation {digest: $dispute})", "text", "Right clocks.")
     await change("(n:Attestation {digest: $rerun})", "standings", [])
+    await change("(n:Report {digest: $report})", "text", "Nothing to see.")
+    await change("(:Run {digest: $old})-[n:READ_FROM]->()", "externalId", "7")
+    await change("(:Run {digest: $old})-[n:READ_FROM]->()", "indexId", "7")
     await change("(n:Correction {digest: $retraction})", "reason", "None.")
     await change("(n:Source {slug: 'synthetic'})", "descriptions", [])
     await change("(:Run {digest: $best})-[:IN]->(n)", "manifest", lambda text: text.replace("H100", "B200"))
@@ -76,7 +80,9 @@ async def test_an_honest_server_passes_and_each_change_in_its_neo4j_is_named(api
     assert audit.report["checkpoint"] == served.http.get("/checkpoint").text
     assert list(audit.report["checkpoints"]) == ["the checkpoint of the last audit"]
     assert all("are not served" in found.pop(f"Snapshot {each}") for each in (held.snapshot, tables["public"]))
+    assert re.fullmatch("`origins.externalId` is .*; `origins.kernelIndexUrl` is .*", found.pop(f"Run {held.old}"))
     assert found == {
+        f"Report {held.report}": "its `text` is altered",
         f"Run {held.best}": "`primary.value` is 1.0, and the log gives 100.0; `rank` is 2, and the log gives 1",
         f"Run {held.second}": "`rank` is 1, and the log gives 2",
         f"Run {held.early}": "`manifest` is not what the log gives",

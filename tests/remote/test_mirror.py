@@ -104,9 +104,10 @@ async def test_a_mirror_serves_the_origins_answers_while_it_follows_and_stops_at
         agrees()
         assert mirror.data(QUESTIONS, asOf=20) == served.data(QUESTIONS, asOf=20)
         assert "Another `graph-api mirror`" in (await copy.mirror(status=1)).stderr
-        public = {held.snapshot, "Wrong clocks.", "Synthetic runner"}
+        public = {held.snapshot, "Wrong clocks.", "Look at this.", "Synthetic runner"}
         assert public | {tables["public"]} <= await copy.holds()
-        assert not {private, tables["erased"], "Hidden.", "An erased secret.", "Look at this."} & await copy.holds()
+        assert not {private, tables["erased"], "Hidden.", "An erased secret."} & await copy.holds()
+        assert await copy.rows("MATCH (n:Report) RETURN n.contact") == [[None]]
         for refused in (
             mirror.post(mutation("hide"), {"input": {"target": held.dispute}}),
             mirror.post(mutation("hide"), {"input": {"target": held.dispute}}, token="kpg_of_the_origin"),
@@ -118,7 +119,7 @@ async def test_a_mirror_serves_the_origins_answers_while_it_follows_and_stops_at
         assert code_of(refused) == "FORBIDDEN" and url in refused.text
 
         runner = (await api.data(f'{{ attestation(ref: "{held.rerun}") {{ author {{ id }} }} }}'))["attestation"]
-        targets = f"Snapshot:{held.snapshot}", held.dispute, runner["author"]["id"]
+        targets = f"Snapshot:{held.snapshot}", held.dispute, held.report, runner["author"]["id"]
         for action in ("hide", "unhide", "erase"):
             for target in targets:
                 await maintainer.do(action, target=target)
@@ -190,8 +191,10 @@ async def test_a_mirror_copies_what_is_public_of_one_log_and_passes_cosignatures
     await keep_cosigned(api.store, note + witness.cosign(note))
     await copy.mirror("--witness", witness.key)
     tables = await write_senders(api)
+    await (await person(api, "bob")).do("report", run=make.run(1).digest, text="Look at this.", contact="bob's address")
     await copy.mirror()
-    assert await copy.data(QUESTIONS) == await api.data(QUESTIONS)
+    for question in (QUESTIONS, "{ reports { nodes { text contact } } }"):
+        assert await copy.data(question) == await api.data(question)
     assert await copy.holds() & set(tables.values()) == {tables["public"]}
     old = f'{{ run(ref: "{make.run(1).digest}") {{ bundle }} }}'
     bundle = (await copy.data(old))["run"]["bundle"]

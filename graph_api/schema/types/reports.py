@@ -36,6 +36,7 @@ class Report(Node):
     digest: Digest = stored("digest", "The SHA-256 of its fact in the log.")
     run: names.Run = link(graph.REPORT_RUN, "The run that it is about.")
     text: str | None = stored("text", "What is wrong. Null once hidden or erased.")
+    salt: str | None = stored("salt", "The salt of the log's hash of `text`. Null whenever that text is.")
     contact: str | None = batch(_contacts, "How to reach its author. Null for all but maintainers.", needs=["contact"])
     author: Actor = link(graph.REPORT_AUTHOR, "Who made it.")
     created_at: DateTime = stored("createdAt", "When it entered the log.")

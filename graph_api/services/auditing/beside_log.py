@@ -1,4 +1,4 @@
-"""What a server shows to anyone and its log holds only hashes of: files' bytes, attestations' texts, people's names.
+"""What a server shows to anyone and its log holds only hashes of: files' bytes, and people's texts and names.
 
 Whether a thing is public is read from the log, never from the server, so a token changes nothing of what is fetched.
 """
@@ -18,14 +18,14 @@ from graph_api.ledger.leaves import kind_of, read_leaf
 from graph_api.services.auditing.damage import Damage
 from graph_api.store.model import graph
 from graph_api.store.model.graph import Kind
-from graph_api.store.model.moderation import is_shown
+from graph_api.store.model.moderation import is_shown, report_digest
 from graph_api.store.model.projection import Properties
 from graph_api.store.private import SEALED, Row, faults_of
 
-KINDS = (graph.SNAPSHOT, graph.ATTESTATION, graph.ACTOR)
+KINDS = (graph.SNAPSHOT, graph.ATTESTATION, graph.REPORT, graph.ACTOR)
 REDACTION = facts.RedactionFact.KIND
 
-_FACTS = (facts.SnapshotFact.KIND, facts.AttestationFact.KIND, facts.ActorFact.KIND, REDACTION)
+_FACTS = (facts.SnapshotFact.KIND, facts.AttestationFact.KIND, facts.ReportFact.KIND, facts.ActorFact.KIND, REDACTION)
 _FILES_AT_ONCE = 4
 _TEXTS_AT_ONCE = 200
 
@@ -45,6 +45,8 @@ def named_in(leaves: Iterable[bytes], kinds: Collection[str] = _FACTS) -> Iterat
                 yield graph.SNAPSHOT, digest
             case facts.AttestationFact() as fact:
                 yield graph.ATTESTATION, attestation_digest(fact)
+            case facts.ReportFact() as fact:
+                yield graph.REPORT, report_digest(fact)
             case facts.ActorFact(id=key):
                 yield graph.ACTOR, key
             case facts.RedactionFact(target_label=graph.SNAPSHOT.label, target=key):
@@ -83,7 +85,7 @@ async def fetch_files(
 
 async def fetch_texts(api: Api, kind: Kind, nodes: Sequence[Properties]) -> tuple[list[Row], list[Damage]]:
     """The private rows whose text and salt give the log's hash, and what is wrong with the others."""
-    [(name, salt, _)] = SEALED[kind.label]
+    name, salt, _ = SEALED[kind.label][0]  # a report's second is its contact, which is for maintainers
     query = f"query($ids: [ID!]!) {{ nodes(ids: $ids) {{ ... on {kind.label} {{ {name} {salt} }} }} }}"
     rows, found = [], []
     for start in range(0, len(nodes), _TEXTS_AT_ONCE):

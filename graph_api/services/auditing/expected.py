@@ -8,6 +8,7 @@ from cachetools import LRUCache
 
 from graph_api.policy.evidence import EVIDENCE_LEVELS
 from graph_api.policy.ranking import exclusions
+from graph_api.policy.refs import KERNELINDEX_RUNS
 from graph_api.policy.standing import STANDINGS
 from graph_api.policy.states import EVIDENCE, state_before
 from graph_api.services.auditing.scratch import Edges, Scratch
@@ -123,6 +124,10 @@ _RUN: dict[str, Value] = {
     "origins.source.slug": _of_origins(lambda snapshot, said: said.get("source")),
     "origins.locator": _of_origins(lambda snapshot, said: said["locator"]),
     "origins.url": _of_origins(lambda snapshot, said: said.get("url")),
+    "origins.externalId": _of_origins(lambda snapshot, said: said.get("externalId", said.get("ownId"))),
+    "origins.kernelIndexUrl": _of_origins(
+        lambda snapshot, said: (key := said.get("indexId")) and KERNELINDEX_RUNS + key
+    ),
     "exclusions": _exclusions,
     "evidenceLevel": lambda node: EVIDENCE_LEVELS[node.state() & EVIDENCE],
     "rank": lambda node: node.derived.rank(node.properties),

@@ -120,7 +120,7 @@ REPORT = Kind(
     "Report",
     "digest",
     ("seq", "lookup"),
-    computed=_unless_hidden("text") | _from("resolvedAt", "outcome", "reason"),
+    computed=_unless_hidden("text", "salt") | _from("resolvedAt", "outcome", "reason"),
     private=("text", "salt", "contact", "contactSalt", "lookup"),
 )
 ORIGIN = Kind(  # a relationship, read as if it were a node

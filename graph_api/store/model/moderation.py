@@ -9,6 +9,10 @@ from graph_api.store.model import graph
 from graph_api.store.model.projection import Projection, Properties, edge
 
 
+def report_digest(fact: ReportFact) -> str:
+    return digest_of_bytes(body_of(fact))
+
+
 def project_report(fact: ReportFact, time: str) -> Projection:
     properties = {
         "author": fact.author,
@@ -17,7 +21,7 @@ def project_report(fact: ReportFact, time: str) -> Projection:
         "createdAt": time,
     }
     edges = [edge(graph.REPORT_RUN, fact.run), edge(graph.REPORT_AUTHOR, fact.author)]
-    return Projection(graph.REPORT, digest_of_bytes(body_of(fact)), properties, edges)
+    return Projection(graph.REPORT, report_digest(fact), properties, edges)
 
 
 def project_resolution(fact: ResolutionFact, at: int) -> Projection:

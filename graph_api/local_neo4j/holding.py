@@ -33,11 +33,10 @@ def hold(home: Home, settings: Settings) -> Iterator[int]:
             with locked(home.gate_lock):
                 fcntl.flock(holders, fcntl.LOCK_SH)  # waits while a supervisor is stopping its server
                 stack.callback(_leave, home, holders)
-                if not is_locked(home.supervisor_lock):
-                    _start_supervisor(home, settings)
+            port = _port_when_ready(home, settings)
         except OSError as error:
             raise _start_failure(str(error)) from error
-        yield _wait_until_ready(home)
+        yield port
 
 
 def _start_supervisor(home: Home, settings: Settings) -> None:
@@ -66,13 +65,19 @@ def _free_port(previous: int) -> int:
     raise _start_failure(f"No port of {HOST} could be opened.")
 
 
-def _wait_until_ready(home: Home) -> int:
+def _port_when_ready(home: Home, settings: Settings) -> int:
+    """Starts a supervisor, once, whenever there is none: another's may be dying as this process arrives."""
+    started = False
     while True:
-        status = home.read_status()
+        with locked(home.gate_lock):
+            if not started and not is_locked(home.supervisor_lock):
+                _start_supervisor(home, settings)
+                started = True
+            status = home.read_status()
         if status.ready and java_pid(home) == status.pid:
             return status.port
         failure = home.lack_of_space() or status.failure  # on a full disk the supervisor cannot say so
-        if failure or not is_locked(home.supervisor_lock):
+        if failure or (started and not is_locked(home.supervisor_lock)):
             raise _start_failure(f"{failure or 'Its supervisor ended.'}\nThe logs are in {home.logs}")
         time.sleep(POLL_SECONDS)
 

@@ -20,7 +20,6 @@ class Settings(BaseSettings):
     data_dir: Folder = user_data_path(APPLICATION)
     download_dir: Folder = user_cache_path(APPLICATION)
     maven_url: str | None = None
-    npm_url: str = "https://registry.npmjs.org"
     url: str | None = None  # of a server, for the commands that can work against one
 
     neo4j_uri: str | None = None

@@ -20,13 +20,12 @@ RETRY_PAUSES = (0.2, 1.0)
 def download(jars: list[Jar], folder: Path, mirror: str | None) -> None:
     total = sum(jar.size for jar in jars)
     print(f"Downloading Neo4j {NEO4J_VERSION} ({len(jars)} jars, {total / 1e6:.0f} MB) to {folder}", file=sys.stderr)
-    repository = (mirror or MAVEN_CENTRAL_URL).rstrip("/")
     progress = Progress(BarColumn(), DownloadColumn(), TimeRemainingColumn(), console=Console(stderr=True))
     pool = ThreadPoolExecutor(CONNECTIONS)
-    with httpx.Client(follow_redirects=True, timeout=60) as client, progress:
+    with _client() as client, progress:
         task = progress.add_task("", total=total)
         try:
-            fetches = {pool.submit(_fetch, client, repository, jar, folder): jar for jar in jars}
+            fetches = {pool.submit(_fetch, client, mirror, jar, folder): jar for jar in jars}
             for fetch in as_completed(fetches):
                 fetch.result()
                 progress.advance(task, fetches[fetch].size)
@@ -34,7 +33,17 @@ def download(jars: list[Jar], folder: Path, mirror: str | None) -> None:
             pool.shutdown(cancel_futures=True)
 
 
-def _fetch(client: httpx.Client, repository: str, jar: Jar, folder: Path) -> None:
+def download_quietly(jar: Jar, folder: Path, mirror: str | None) -> None:
+    with _client() as client:
+        _fetch(client, mirror, jar, folder)
+
+
+def _client() -> httpx.Client:
+    return httpx.Client(follow_redirects=True, timeout=60)
+
+
+def _fetch(client: httpx.Client, mirror: str | None, jar: Jar, folder: Path) -> None:
+    repository = (mirror or MAVEN_CENTRAL_URL).rstrip("/")
     draft = folder / f"{jar.name}.part"
     try:
         for pause in (*RETRY_PAUSES, None):
@@ -69,5 +78,5 @@ def _failure(jar: Jar, error: Exception) -> ExpectedError:
     return ExpectedError(
         "DOWNLOAD_FAILED",
         f"Could not download {jar.maven_path}: {cause}. Run the command again to fetch the rest, "
-        "name a Maven mirror in GRAPH_API_MAVEN_URL, or use your own server through GRAPH_API_NEO4J_URI.",
+        "or name a Maven mirror in GRAPH_API_MAVEN_URL.",
     )

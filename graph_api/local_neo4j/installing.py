@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from graph_api.local_neo4j.jars import NEO4J_VERSION, Jar, pinned_jars, sha256_of
+from graph_api.local_neo4j.jars import NEO4J_VERSION, Jar, pinned_jars
 from graph_api.local_neo4j.locks import locked
 from graph_api.settings import Settings
 lazy from graph_api.local_neo4j.download import download
@@ -20,4 +20,4 @@ def ensure_jars(settings: Settings) -> Path:
 
 
 def _not_intact(jars: list[Jar], folder: Path) -> list[Jar]:
-    return [jar for jar in jars if not (folder / jar.name).exists() or sha256_of(folder / jar.name) != jar.sha256]
+    return [jar for jar in jars if not jar.is_at(folder / jar.name)]

@@ -18,6 +18,9 @@ class Jar(NamedTuple):
         """Led by part of the hash, since two Maven groups may use one file name."""
         return f"{self.sha256[:12]}-{self.maven_path.rpartition('/')[2]}"
 
+    def is_at(self, path: Path) -> bool:
+        return path.is_file() and sha256_of(path) == self.sha256
+
 
 def pinned_jars() -> list[Jar]:
     rows = (line.split() for line in JAR_LIST.read_text().splitlines())

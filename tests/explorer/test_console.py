@@ -5,7 +5,6 @@ from threading import Event
 import pytest
 from playwright.async_api import expect
 
-from graph_api.errors import ExpectedError
 from graph_api.server.explorer import graphiql
 from graph_api.settings import Settings
 from tests.explorer.demo_runs import LEADER
@@ -17,7 +16,7 @@ from tests.support.waiting import eventually
 @pytest.fixture(scope="module", autouse=True)
 def pinned():
     graphiql.ensure_graphiql(Settings())
-    return graphiql.archive_of(Settings()).read_bytes()
+    return graphiql.jar_of(Settings()).read_bytes()
 
 
 async def test_a_page_opens_its_query_in_a_console_with_completion_and_docs(tab):
@@ -32,28 +31,15 @@ async def test_a_page_opens_its_query_in_a_console_with_completion_and_docs(tab)
     await page.click(".graphiql-doc-explorer a:text-is('Query')")
     await expect(page.locator(".graphiql-doc-explorer")).to_contain_text("One comparison group.")
 
-    await page.click(".graphiql-query-editor .view-line")
+    await page.focus(".graphiql-query-editor textarea")
     await page.keyboard.press("Control+A")
     await page.keyboard.insert_text("{ runC")
     await page.keyboard.press("Control+Space")
-    await expect(page.locator(".suggest-widget")).to_contain_text("runCounts")
+    await expect(page.locator(".CodeMirror-hints")).to_contain_text("runCounts")
     assert all(url.startswith((f"{tab.url}/", "data:")) for url in tab.requests)
 
 
-def test_only_the_pinned_archive_is_kept_and_it_is_fetched_once(pinned, tmp_path):
-    answers = [(404, b""), (200, b"another file"), (200, pinned)]
-    with http_server(lambda *_: answers.pop(0)) as url:
-        settings = Settings(download_dir=tmp_path, npm_url=url.replace("//", "//me:secret@"))
-        for said in (r"^Could not download \S+tgz: HTTP 404\.$", "with SHA-256"):
-            with pytest.raises(ExpectedError, match=said) as refused:
-                graphiql.ensure_graphiql(settings)
-            assert "secret" not in str(refused.value) and list(tmp_path.iterdir()) == []
-        graphiql.ensure_graphiql(settings)
-        graphiql.ensure_graphiql(settings)
-    assert graphiql.archive_of(settings).read_bytes() == pinned
-
-
-def test_the_server_answers_while_the_registry_is_silent_and_gains_its_console_later(demo, pinned, tmp_path):
+def test_the_server_answers_while_the_repository_is_silent_and_gains_its_console_later(demo, pinned, tmp_path):
     asked, may_answer = Event(), Event()
 
     def slowly(*_):
@@ -61,8 +47,8 @@ def test_the_server_answers_while_the_registry_is_silent_and_gains_its_console_l
         may_answer.wait(120)
         return 200, pinned
 
-    styles = f"{graphiql.ADDRESS}/graphiql.css"
-    with http_server(slowly) as url, serving(demo.store.settings, download_dir=tmp_path, npm_url=url) as site:
+    styles = f"{graphiql.ADDRESS}/graphiql.min.css"
+    with http_server(slowly) as url, serving(demo.store.settings, download_dir=tmp_path, maven_url=url) as site:
         assert asked.wait(120) and site.http.get(styles).status_code == 404
         may_answer.set()
         eventually(lambda: site.http.get(styles).is_success)

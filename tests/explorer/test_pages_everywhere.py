@@ -115,12 +115,13 @@ async def test_an_unknown_address_bad_input_and_a_server_that_is_down_each_get_a
 
 async def test_a_private_server_without_graphiql_or_its_key_still_shows_a_run_to_a_token(demo, tab_on, tmp_path):
     token = await create_token(demo.store, "synthetic reader", Role.CONTRIBUTOR)
+    await demo.data("{ log { checkpoint } }")  # makes the key
     settings, key = demo.store.settings, demo.store.settings.data_dir / "log"
     with (
         http_server(lambda *_: (503, b"")) as registry,
-        serving(settings, private_reads=True, download_dir=tmp_path, npm_url=registry) as site,
+        serving(settings, private_reads=True, download_dir=tmp_path, maven_url=registry) as site,
     ):
-        eventually(lambda: "HTTP 503. All but the explorer's console works" in site.log())
+        eventually(lambda: "All but the explorer's console works" in site.log())
         tab = await tab_on(site)
         await tab.open("/console", operations=0)
         assert await tab.text("h1") == "The console is not installed"

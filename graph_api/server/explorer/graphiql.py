@@ -1,81 +1,54 @@
 """GraphiQL, for the console. It is downloaded once and served from here, so that no browser asks another host.
 
-The `graphiql` package has no build that a browser can load, so this is GraphQL Yoga's build of it.
+SmallRye publishes a build for browsers to Maven, so it comes the way that Neo4j does.
 """
 
 import asyncio
 import gzip
 import logging
-import tarfile
 from functools import cache
-from hashlib import sha256
-from io import BytesIO
 from pathlib import Path
 from threading import Thread
+from zipfile import ZipFile
 
-import httpx
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from graph_api.atomic import replacing
 from graph_api.errors import ExpectedError
+from graph_api.local_neo4j.jars import Jar
+from graph_api.local_neo4j.locks import locked
 from graph_api.server.negotiation import takes_gzip
 from graph_api.settings import Settings
+lazy from graph_api.local_neo4j.download import download_quietly
 
-VERSION = "5.0.1"
-SHA256 = "e963b7441dabac6a7259315e4ae412769b05294b858499b865f1bf17979599e3"
-SIZE = 4_094_372
-NPM_PATH = f"@graphql-yoga/graphiql/-/graphiql-{VERSION}.tgz"
-ADDRESS = f"/graphiql/{VERSION}"
+JAR = Jar(
+    "c3bb731eb31191df2fe1b1bcb47ce1fdd44a3022b387fb655ee9f1023e30f4c0",
+    2_622_634,
+    "io/smallrye/smallrye-graphql-ui-graphiql/2.17.0/smallrye-graphql-ui-graphiql-2.17.0.jar",
+)
+ADDRESS = f"/graphiql/{JAR.sha256[:12]}"
 
-_FILES = {
-    "graphiql.js": "yoga-graphiql.umd.js",
-    "graphiql.css": "graphiql.css",
-    "editor.worker.js": "monacoeditorwork/editor.worker.bundle.js",
-    "json.worker.js": "monacoeditorwork/json.worker.bundle.js",
-    "graphql.worker.js": "monacoeditorwork/graphql.worker..bundle.js",
-}
+_FILES = ("react.production.min.js", "react-dom.production.min.js", "graphiql.min.js", "graphiql.min.css")
 _HEADERS = {
     "cache-control": "max-age=31536000, immutable",
-    "content-security-policy": "default-src 'none'",  # a worker runs under its own file's policy
     "vary": "Accept-Encoding",
     "x-content-type-options": "nosniff",
 }
-_TIMEOUT_SECONDS = 30  # of silence
 
 logger = logging.getLogger(__name__)
 
 
-def archive_of(settings: Settings) -> Path:
-    """Named as `npm pack` names it, so that it can be put there by hand."""
-    return settings.download_dir / f"graphql-yoga-graphiql-{VERSION}.tgz"
-
-
-def _intact(archive: Path) -> bytes | None:
-    data = archive.read_bytes() if archive.is_file() else b""
-    return data if sha256(data).hexdigest() == SHA256 else None
+def jar_of(settings: Settings) -> Path:
+    return settings.download_dir / "graphiql" / JAR.name
 
 
 def ensure_graphiql(settings: Settings) -> None:
-    """Raises `ExpectedError` if it is not in the download folder and cannot be brought there."""
-    archive = archive_of(settings)
-    try:
-        if _intact(archive):
-            return
-        archive.parent.mkdir(parents=True, exist_ok=True)
-        data = _download(f"{settings.npm_url.rstrip('/')}/{NPM_PATH}")
-    except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
-        # An error's own text can have the URL, and so any password of the mirror.
-        failed = isinstance(error, httpx.HTTPStatusError) and f"HTTP {error.response.status_code}"
-        raise ExpectedError(
-            "DOWNLOAD_FAILED", f"Could not download {NPM_PATH}: {failed or type(error).__name__}."
-        ) from None
-    if (found := sha256(data).hexdigest()) != SHA256:
-        raise ExpectedError("DOWNLOAD_CORRUPT", f"The registry sent a {NPM_PATH} with SHA-256 {found}, not {SHA256}.")
-    with replacing(archive) as file:
-        file.write(data)
+    if not JAR.is_at(path := jar_of(settings)):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with locked(path.with_name("download.lock")):
+            download_quietly(JAR, path.parent, settings.maven_url)
 
 
 def install_in_background(settings: Settings) -> None:
@@ -84,37 +57,26 @@ def install_in_background(settings: Settings) -> None:
     def install() -> None:
         try:
             ensure_graphiql(settings)
-        except ExpectedError as error:
-            logger.warning("%s All but the explorer's console works. GRAPH_API_NPM_URL names a mirror.", error)
+        except (ExpectedError, OSError) as error:
+            logger.warning("All but the explorer's console works. %s", error)
 
     Thread(target=install, daemon=True).start()
 
 
-def _download(url: str) -> bytes:
-    data = bytearray()
-    with httpx.stream("GET", url, follow_redirects=True, timeout=_TIMEOUT_SECONDS) as response:
-        for chunk in response.raise_for_status().iter_bytes():
-            data += chunk
-            if len(data) > SIZE:
-                break  # it cannot be the pinned file, and might never end
-    return bytes(data)
-
-
 @cache
-def _compressed_files(archive: Path) -> dict[str, bytes]:
-    """A failure is not cached, so an archive that arrives later is served."""
-    if (data := _intact(archive)) is None:
+def _compressed_files(jar: Path) -> dict[str, bytes]:
+    """A failure is not cached, so a jar that arrives later is served."""
+    if not JAR.is_at(jar):
         raise HTTPException(404)
-    with tarfile.open(fileobj=BytesIO(data)) as files:
-        opened = {name: files.extractfile(f"package/dist/{path}") for name, path in _FILES.items()}
-        return {name: gzip.compress(file.read(), 5) for name, file in opened.items() if file}
+    with ZipFile(jar) as files:
+        return {name: gzip.compress(files.read(f"META-INF/resources/graphql-ui/{name}"), 5) for name in _FILES}
 
 
 async def _file(request: Request) -> Response:
     name = request.path_params["name"]
     if name not in _FILES:
         raise HTTPException(404)
-    body = (await asyncio.to_thread(_compressed_files, archive_of(request.app.state.service.settings)))[name]
+    body = (await asyncio.to_thread(_compressed_files, jar_of(request.app.state.service.settings)))[name]
     media_type = "text/css" if name.endswith(".css") else "text/javascript"
     if takes_gzip(request.headers.get("accept-encoding", "").encode("latin-1")):
         return Response(body, media_type=media_type, headers=_HEADERS | {"content-encoding": "gzip"})

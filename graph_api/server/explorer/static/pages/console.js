@@ -5,7 +5,7 @@ import { h } from "../lib/dom.js";
 import { code, heading, mono, note } from "../parts/basics.js";
 
 const FOLDER = document.body.dataset.graphiql;
-const WORKERS = { json: "json", graphql: "graphql" };
+const SCRIPTS = ["react.production.min.js", "react-dom.production.min.js", "graphiql.min.js"]; // run in this order
 const EXAMPLE = `# Ctrl+Enter runs it, and Ctrl+Space completes.
 # The top button on the left opens the docs.
 {
@@ -24,7 +24,7 @@ const notInstalled = () => [
   heading([], "The console is not installed"),
   note(
     "This server downloads GraphiQL when it first starts, and does not have it yet. If that lasts, its log says why: start it again with a network, or name a mirror in ",
-    mono("GRAPH_API_NPM_URL"),
+    mono("GRAPH_API_MAVEN_URL"),
     ". The API works without it:",
   ),
   code(`curl ${location.origin}/graphql -H 'Content-Type: application/json' -d '{"query": "{ runs { totalCount } }"}'`),
@@ -34,13 +34,10 @@ const loaded = (element) =>
   new Promise((onload, onerror) => document.head.append(Object.assign(element, { onload, onerror })));
 
 export async function render() {
-  if (!(await request(`${FOLDER}/graphiql.css`, { method: "HEAD" })).ok) return notInstalled();
-  window.MonacoEnvironment = {
-    getWorker: (_, label) => new Worker(`${FOLDER}/${WORKERS[label] ?? "editor"}.worker.js`),
-  };
+  if (!(await request(`${FOLDER}/graphiql.min.css`, { method: "HEAD" })).ok) return notInstalled();
   await Promise.all([
-    loaded(h("link", { rel: "stylesheet", href: `${FOLDER}/graphiql.css` })),
-    loaded(h("script", { src: `${FOLDER}/graphiql.js` })),
+    loaded(h("link", { rel: "stylesheet", href: `${FOLDER}/graphiql.min.css` })),
+    ...SCRIPTS.map((name) => loaded(Object.assign(h("script", { src: `${FOLDER}/${name}` }), { async: false }))),
   ]);
   const given = new URLSearchParams(location.hash.slice(1));
   const shown = { query: given.get("query") ?? EXAMPLE, variables: given.get("variables") ?? "" };
@@ -49,7 +46,7 @@ export async function render() {
     history.replaceState(null, "", inConsole(shown.query, shown.variables));
   };
   const element = h("div.console");
-  window.YogaGraphiQL.renderYogaGraphiQL(element, {
+  const editor = window.React.createElement(window.GraphiQL, {
     ...shown,
     // The token goes as on every page, so that GraphiQL never stores it.
     fetcher: ({ query, variables, operationName }) => send(query, variables, { operationName }),
@@ -57,8 +54,7 @@ export async function render() {
     shouldPersistHeaders: false,
     onEditQuery: keep("query"),
     onEditVariables: keep("variables"),
-    title: "GraphiQL",
-    logo: " ",
   });
+  window.ReactDOM.createRoot(element).render(editor);
   return [h("h1.unseen", "Console"), element];
 }

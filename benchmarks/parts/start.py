@@ -39,6 +39,11 @@ def measure(bench: Bench, earlier: Json) -> Json:
                 found, _ = graph_api(data, "query", _SOME_RUNS, program=version.program)
                 run = bench.random("start").choice(orjson.loads(found)["data"]["runs"]["nodes"][1:])
             sides[side] |= _first_loads(version, data, run)
+    shared = [
+        name for name in sides["ours"] if name.startswith("Page") and all(name in each for each in sides.values())
+    ]
+    for figures in sides.values():
+        figures["The pages that every version has, ms"] = sum(figures[name] for name in shared)
     return {"file": file.name, "sides": sides}
 
 
@@ -51,10 +56,10 @@ def _first_loads(version: Version, data: Path, run: Json) -> Json:
         with closing(server.connect()) as connection:
             for name in sorted(pages, key=lambda name: (name != "Home", name)):
                 found, seconds = connection.ask(request_body(pages[name].text, variables.get(name.lower(), {})))
-                if not any(found.values()):
+                if not any(found.values()) and name != "Account":  # an anonymous visitor has none
                     raise BenchmarkError(f"The page {name} found nothing.")
                 timed[f"Page `{name.lower()}`, ms"] = seconds * 1000
-    return timed | {"All pages, ms": sum(timed.values())}
+    return timed
 
 
 def _await_readiness(server: Server) -> None:

@@ -65,7 +65,6 @@ def command(as_json: bool, since: str | None, log_key: str | None, witnesses: li
 async def _from_outside(
     server: Server, key: VerifierKey, since: str | None, witnesses: list[WitnessKey], progress: Progress
 ) -> Report:
-
     server.retries = PATIENT_RETRIES
     return await audit_server(server, key, read_settings(for_store=False).data_dir, since, witnesses, progress)
 

@@ -58,7 +58,6 @@ command.params += IMPORT_OPTIONS
 def _check(
     inputs: Sequence[str], options: ImportOptions, commit: str, threshold: float, as_json: bool, target: Target
 ) -> int:
-
     found = inputs_named(inputs, options)
     outcomes = [*found, *read_all([each for each in found if not isinstance(each, Refused)], options)]
     refusals = [each for each in outcomes if isinstance(each, Refused)]

@@ -30,7 +30,6 @@ class Target:
         """`as_operator` is for a command that on the local store needs no token and reads everything."""
 
         async def locally(store: Store) -> Result:
-
             return await work(await (LocalApi.of_operator(store) if as_operator else LocalApi.of(store, self.token)))
 
         return self.on_server(work) if self.url else with_store(locally)

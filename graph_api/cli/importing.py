@@ -83,7 +83,6 @@ def inputs_named(texts: Sequence[str], options: ImportOptions) -> list[Path | Up
 
 
 def _input(text: str, options: ImportOptions) -> Sequence[Path | UpstreamFile | Refused]:
-
     if text == "-":
         return [UpstreamFile.from_stream(sys.stdin.buffer)]
     if not text:  # as a path it would be the current folder, and it is usually a variable that was never set

@@ -28,7 +28,6 @@ _KEYS = """query($after: String) { viewer { actor { keys(first: 500, after: $aft
 
 
 def read_key(file: Path) -> Ed25519PrivateKey:
-
     with file.open(encoding="utf-8-sig", errors="replace") as text:
         return load_private_key(text.read(MAX_PEM_LENGTH + 1))
 
@@ -42,7 +41,6 @@ def command() -> None:
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 def create(file: Path) -> None:
     """Write a new Ed25519 key to FILE, which only you can read, and print its id."""
-
     key = generate_key()
     try:
         with os.fdopen(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as output:
@@ -57,7 +55,6 @@ def create(file: Path) -> None:
 @target_options(token_required=True)
 def register(file: Path, target: Target) -> None:
     """Register the public half of the key in FILE as yours, and print its id."""
-
     key = read_key(file)
 
     async def work(api: Api) -> Any:
@@ -102,7 +99,6 @@ def compromised(key: str, since: int | None, target: Target) -> None:
 
 
 def _end(target: Target, mutation: str, takes: str, key: str, **others: Any) -> None:
-
     ref = key_id(read_key(Path(key)).public_key()) if os.path.isfile(key) else key  # noqa: PTH113 (is_file can raise)
     selection = "key { digest createdAt retiredAt compromisedSince }"
     _show(target.run(lambda api: api.mutate(mutation, takes, selection, key=ref, **others)))

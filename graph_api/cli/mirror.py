@@ -45,7 +45,6 @@ def command(target: Target, log_key: str, follow: bool, witnesses: list[WitnessK
 
 
 def _mirror(target: Target, watch: Watch, *, follow: bool) -> None:
-
     started: list[Checkpoint] = []
     last = None
 

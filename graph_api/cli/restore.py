@@ -56,7 +56,6 @@ def command(file: Path | None, log_key: Path | None, new_log_key: bool, since: s
 
 
 def _restore(opened: BinaryIO, file: Path, signer: SignerKey | None, history: History) -> None:
-
     header, source = checked(opened, file), ""
 
     async def fill(store: Store, progress: Progress) -> None:
@@ -71,7 +70,6 @@ def _restore(opened: BinaryIO, file: Path, signer: SignerKey | None, history: Hi
 
 
 async def _change_key(store: Store, signer: SignerKey | None, history: History) -> None:
-
     if signer:
         await bring_key(store, signer, history)
     else:
@@ -80,7 +78,6 @@ async def _change_key(store: Store, signer: SignerKey | None, history: History) 
 
 
 async def _report_key(store: Store, source: str) -> None:
-
     click.echo(f"{_KEY_NEWS[source]}\nVerifier key: {await verifier_key(store)}")
     try:
         await checkpoint(store)

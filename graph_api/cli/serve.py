@@ -45,7 +45,6 @@ def command(demo: bool, host: str, port: int, workers: int) -> None:
 
 
 def _serve(demo: bool, host: str, port: int, workers: int) -> None:
-
     settings = demo_settings(read_settings()) if demo else read_settings()
     sites, witnesses = Sites(settings, host), listed_witnesses(settings.witnesses)
     start_logging()
@@ -66,7 +65,6 @@ def _serve(demo: bool, host: str, port: int, workers: int) -> None:
 
 
 async def _prepare(address: BoltAddress, settings: Settings, demo: bool) -> None:
-
     async with open_store(address, settings, preparing()) as store:
         if demo:
             await load_demo(store)

@@ -28,7 +28,6 @@ def with_store[Result](
     work: Callable[[Store], Awaitable[Result]], prepare: Callable[[Store, Progress], Awaitable[None]] | None = None
 ) -> Result:
     """`prepare` takes the place of the upgrade."""
-
     tune_for_batches()
     settings = read_settings()
     if "deadline_seconds" not in settings.model_fields_set:

@@ -32,7 +32,6 @@ def create(name: str, role: str, sources: tuple[str, ...]) -> None:
 @command.command("list")
 def list_all() -> None:
     """List each token's id, role, time of creation, actor id and name, and any sources, separated by tabs."""
-
     for token in with_store(list_tokens):
         name = one_line(token.name or "(erased)")
         click.echo("\t".join((token.id, token.role.value, token.created_at, token.actor, name, *token.sources)))

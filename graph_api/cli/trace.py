@@ -49,7 +49,6 @@ def command(ref: str, as_json: bool, verify: bool, upstream: bool, limit: int, t
 
 
 async def _trace(api: Api, ref: str, limit: int, verify: bool, upstream: bool) -> dict[str, Any]:
-
     trace = await trace_of(api, ref, limit)
     with tempfile.TemporaryDirectory(prefix="graph-api-") as folder:
         evidence = Evidence(api, Path(folder))

@@ -18,7 +18,6 @@ lazy from graph_api.ledger.facts import Fact
 
 
 def _witness_keys(context: click.Context, option: click.Parameter, given: Sequence[str]) -> list[WitnessKey]:
-
     return [WitnessKey.parse(text_or_file(each)) for each in given]
 
 
@@ -38,7 +37,6 @@ witness_option = click.option(
 @witness_option
 def command(file: BinaryIO, log_key: str, witnesses: list[WitnessKey]) -> None:
     """Check a bundle, without a database. The exit status is 0 if it holds, and 1 if not."""
-
     verified = verify_bundle(file.read(MAX_BUNDLE_BYTES + 1), VerifierKey.parse(text_or_file(log_key)), witnesses)
     click.echo("\n".join(map(one_line, _lines(verified))))
 
@@ -58,7 +56,6 @@ def cosigned_line(cosignature: Cosignature) -> str:
 
 
 def _lines(verified: Verified) -> Iterator[str]:
-
     checkpoint = verified.checkpoint
     yield f"Verified: run {verified.run}"
     yield from summary_of(verified)
@@ -72,7 +69,6 @@ def _lines(verified: Verified) -> Iterator[str]:
 
 
 def _described(fact: Fact) -> str:
-
     match fact:
         case facts.ManifestFact(manifest):
             return f"{manifest.kind} {manifest.digest} {manifest.metadata.get('title', '')}".strip()

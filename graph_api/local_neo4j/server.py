@@ -83,7 +83,6 @@ class Server:
         self.process.wait()
 
     def _can_write(self) -> bool:
-
         written = threading.Event()
 
         def write() -> None:
@@ -98,7 +97,6 @@ class Server:
 
     def watch_database(self) -> threading.Event:
         """Set once the database has failed. After a failed write, Java lives on but refuses every transaction."""
-
         failed, driver = threading.Event(), self._driver()
 
         def watch() -> None:
@@ -115,12 +113,10 @@ class Server:
         return failed
 
     def _driver(self) -> Driver:
-
         return GraphDatabase.driver(bolt_uri(self._port), auth=(USER, self._password), user_agent=APPLICATION)
 
     def _check_database(self) -> None:
         """Neo4j says "Started" even when its database could not be opened."""
-
         try:
             with self._driver() as driver:
                 _ask(driver)

@@ -24,8 +24,6 @@ class Manifest:
 
 def parse_manifest(document: object) -> Manifest:
     """Validates and normalises a manifest of any kind. Raises `ExpectedError` with the path of the field at fault."""
-    # Imported here so that readers of stored manifests do not pay for loading pydantic.
-
     manifest = trusted_manifest(validated(document))
     size = len(manifest.text.encode())
     if size > MAX_MANIFEST_BYTES:

@@ -48,7 +48,8 @@ def implementation_name(manifest: Spec) -> str:
 
 def _without(revision: Spec, text: str) -> str:
     rest = _HEX.sub(lambda found: "" if revision.get("commit", "").startswith(found[0]) else found[0], text)
-    if version := revision.get("version"):
+    version = revision.get("version")
+    if version and version.replace("-", " ") in rest.replace("-", " "):  # spares most titles a new pattern
         pattern = "[ -]".join(map(re.escape, version.split("-")))
         rest = re.sub(rf"(?<![^\s@(\[-])v?{pattern}(?![\w.])", "", rest)
     return text if rest == text else " ".join(_LEFT_OVER.sub("", rest).split())

@@ -43,5 +43,4 @@ def bolt_address(settings: Settings) -> Iterator[BoltAddress]:
 
 def builtin_pid(settings: Settings) -> int | None:
     """The id of the built-in server's Java process; None while there is none."""
-
     return java_pid(Home.of(settings.data_dir))

@@ -17,7 +17,7 @@ from tests.support.commands import environment
 from tests.support.shared_server import shared_address
 from tests.support.stand_ins import STAND_INS, running_its_commands
 
-_WRITING = {"auditing", "released", "remote", "store", "local_neo4j"}
+_WRITING = {"auditing", "released", "remote", "store", "local_neo4j", "senders"}
 # A change of indexes makes Neo4j forget every plan, and the test of plans reads what all the others sent.
 _LAST = {"test_indexes.py": 1, "test_set_up.py": 1, "test_upgrade.py": 1, "test_plans.py": 2}
 

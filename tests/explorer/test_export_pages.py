@@ -12,9 +12,9 @@ async def tab(tab_on, export_site):
     return await tab_on(export_site)
 
 
-@pytest.mark.parametrize("runs", [1, pytest.param(40, marks=pytest.mark.long)])
-async def test_the_runs_of_every_source_match_the_log_at_any_of_their_refs(tab, runs):
-    sources = tab.server.data(OF_EACH_SOURCE, {"first": runs})["sources"]["nodes"]
+@pytest.mark.long
+async def test_the_runs_of_every_source_match_the_log_at_any_of_their_refs(tab):
+    sources = tab.server.data(OF_EACH_SOURCE, {"first": 40})["sources"]["nodes"]
     for ref in (*(run["digest"] for source in sources for run in source["runs"]["nodes"]), PERMALINK):
         await tab.open(f"/runs/{ref}")
         assert "Matches the log" in await tab.texts(".heading .badge"), await tab.text(".callout")

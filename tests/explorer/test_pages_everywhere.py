@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import replace
 
+import pytest
 from playwright.async_api import expect
 
 from graph_api.ledger.facts import ManifestFact, Origin, SourceFact
@@ -113,6 +114,7 @@ async def test_an_unknown_address_bad_input_and_a_server_that_is_down_each_get_a
         assert "Failed to load resource" in tab.errors.pop()
 
 
+@pytest.mark.long
 async def test_a_private_server_without_graphiql_or_its_key_still_shows_a_run_to_a_token(demo, tab_on, tmp_path):
     token = await create_token(demo.store, "synthetic reader", Role.CONTRIBUTOR)
     await demo.data("{ log { checkpoint } }")  # makes the key

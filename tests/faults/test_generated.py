@@ -72,7 +72,8 @@ def every_root_argument(names):
                 yield from ((text, variables) for variables in objects_of(field.args, names))
 
 
-@pytest.mark.parametrize("share", long_after(1, [0.004, 1]))
+@pytest.mark.long
+@pytest.mark.parametrize("share", [0.06, 1])
 def test_no_value_of_a_root_argument_gives_an_internal_error(site, share):
     cases = list(every_root_argument(site.names))
     outcomes = Counter(outcome(site, *case) for case in Random(1).sample(cases, int(len(cases) * share)))

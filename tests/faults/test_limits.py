@@ -142,7 +142,7 @@ def test_a_file_that_unpacks_to_gigabytes_is_refused(scratch_server, tmp_path):
     [
         f"run(ref: $ref) {{ {aliases(900, 'manifest')} }}",
         f"run(ref: $ref) {{ metadata {{ {aliases(600, 'sourceUrls')} }} }}",
-        f"run(ref: $ref) {{ {aliases(60, 'origins { excerpt }')} }}",
+        pytest.param(f"run(ref: $ref) {{ {aliases(60, 'origins { excerpt }')} }}", marks=pytest.mark.long),
         pytest.param(aliases(140, "run(ref: $ref) { manifest }"), marks=pytest.mark.long),
     ],
     ids=["one field", "one list", "excerpts", "one node"],

@@ -100,6 +100,7 @@ class TestWhileHeld:
     def test_joining_imports_nothing_heavy(self, address, start_holder):
         assert start_holder().stdout.readline().split() == [address.uri]
 
+    @pytest.mark.long
     def test_a_killed_server_comes_back_at_its_address_with_its_data(self, settings, address):
         run_cypher(address, "CREATE (:Survivor)")
         killed = builtin_pid(settings)

@@ -102,6 +102,7 @@ async def test_a_damaged_log_is_refused_untouched(scratch_server, database):
     assert await database.rows(EVERYTHING, {}) == before
 
 
+@pytest.mark.long
 async def test_it_waits_for_another_machine_and_takes_over_once_that_is_silent(api, scratch_server, monkeypatch):
     await kept_store.load(*scratch_server)
     with monkeypatch.context() as patch, pytest.raises(FailedHereError), failing_after(4):

@@ -180,6 +180,7 @@ async def test_a_mirror_resumes_and_serves_nothing_that_it_has_not_checked(api, 
     assert await copy.data(QUESTIONS) == await api.data(QUESTIONS)
 
 
+@pytest.mark.long
 async def test_a_mirror_copies_what_is_public_of_one_log_and_passes_cosignatures_on(
     api, cli, copy, served, scratch_server
 ):
@@ -212,3 +213,9 @@ async def test_a_mirror_copies_what_is_public_of_one_log_and_passes_cosignatures
     await another_history(api, scratch_server, *make.facts(*make.PARENTS, *map(make.run, range(3, 99))))
     assert "has forked" in (await copy.mirror(key=await new_key(), status=1)).stderr
     assert await copy.data(SIGNED) == signed
+
+
+async def test_a_server_with_another_key_is_refused_before_a_store_is_made(cli, served, tmp_path):
+    key = SignerKey.generate("synthetic.example/log").verifier.text
+    refused = await cli("mirror", served.url, "--log-key", key, data_dir=tmp_path, status=1)
+    assert "key" in refused.output and not (tmp_path / "neo4j").exists()

@@ -147,6 +147,7 @@ async def test_the_operators_words_replace_a_senders_from_the_moment_that_they_a
     assert [each for each in (await audit(api.store)).damage if each.label != "Snapshot"] == []
 
 
+@pytest.mark.long
 async def test_a_shared_record_has_every_origins_project_and_alias_and_no_ones_name_for_a_host(api):
     for name in ("birch", "ash"):
         await send(api, None, name, *make.PARENTS, make.run(1), project=name, aliases=(f"{name}-alias",), tags=(name,))

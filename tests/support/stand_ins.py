@@ -15,7 +15,7 @@ STAND_INS = {
     "attest": "attestations/test_commands.py::test_signing_works_against_a_server",
     "audit --json --since": "auditing/test_audit.py::test_a_log_rewritten_consistently_fails_only_against_a_checkpoint",
     "audit --url": "remote/test_audit.py::test_a_shortened_or_forked_log_and_another_key_are_caught",
-    "mirror": "remote/test_mirror.py::test_a_mirror_copies_what_is_public_of_one_log_and_passes_cosignatures_on",
+    "mirror": "remote/test_mirror.py::test_a_server_with_another_key_is_refused_before_a_store_is_made",
     "bundle REF": "auditing/test_bundle.py::test_a_bundle_holds_the_whole_lineage_and_no_other_record",
     "verify": "auditing/test_bundle.py::test_the_kept_bundle_verifies_with_no_database_code",
     "restore": "auditing/test_backup.py::test_a_restored_store_gives_the_same_answers_at_every_position",

@@ -41,6 +41,8 @@ async def count_runs(view: View, parent: Kind | None, keys: Collection[Any], wan
     """By parent key."""
     if parent in (graph.GROUP, graph.SNAPSHOT) and wanted == NO_FILTER:
         return await settled_counts(view, parent, await totals(view, parent, keys, "", {}, "parent.runCount"))
+    if parent is None and wanted == NO_FILTER:
+        return await totals(view, None, keys, statement("runs/every_run"), {}, "count(*)")
     return await _counted(view, parent, keys, wanted)
 
 

@@ -218,4 +218,4 @@ async def test_a_mirror_copies_what_is_public_of_one_log_and_passes_cosignatures
 async def test_a_server_with_another_key_is_refused_before_a_store_is_made(cli, served, tmp_path):
     key = SignerKey.generate("synthetic.example/log").verifier.text
     refused = await cli("mirror", served.url, "--log-key", key, data_dir=tmp_path, status=1)
-    assert "key" in refused.output and not (tmp_path / "neo4j").exists()
+    assert "[BAD_CHECKPOINT]" in refused.output and not (tmp_path / "neo4j").exists()

@@ -167,7 +167,11 @@ FILTERS = {
         _linked("OF", _IS_KERNEL),
         reach=f"{_KERNELS}\nWITH part WHERE {_IS_KERNEL}\nMATCH (part)<-[:OF]-(node)",
         exact=True,
-        wide=reaches_many(_KERNELS),
+        # Not `_KERNELS`: within COUNT, Neo4j 5.26 hides the outer variables from `CALL (*)`.
+        wide=reaches_many(
+            "MATCH (part:Implementation) USING INDEX part:Implementation(kernel, operation) "
+            "WHERE part.kernel = $kernel AND part.operation IS NOT NULL"
+        ),
         value=str.casefold,
     ),
     "words": Condition(

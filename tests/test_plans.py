@@ -56,4 +56,4 @@ async def test_every_statement_is_planned_without_undeclared_scans_or_sorts(
 
 def ran_every_test(config):
     asked = {(config.invocation_params.dir / each).resolve() for each in config.args}
-    return asked & {ROOT, ROOT / "tests"} and not config.option.keyword and config.option.markexpr in ("", "not long")
+    return asked & {ROOT, ROOT / "tests"} and not config.option.keyword and config.option.markexpr == ""

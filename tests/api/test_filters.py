@@ -5,7 +5,7 @@ from datetime import datetime
 
 import pytest
 
-from tests.support.cases import long_after
+pytestmark = pytest.mark.long
 
 EVERY_RUN = """query ($after: String) { runs(first: 500, after: $after) { pageInfo { hasNextPage endCursor } nodes {
   id status observedAt evidenceLevel source { id slug } origins { externalId url snapshot { id } }
@@ -51,7 +51,7 @@ def matches(run, name, wanted):
     return value == wanted or (name == "minEvidence" and wanted == "REPORTED")
 
 
-@pytest.mark.parametrize("parent", long_after(3, [None, *PARENTS]))
+@pytest.mark.parametrize("parent", [None, *PARENTS])
 async def test_a_filtered_list_holds_exactly_the_matching_runs(export_api, every_run, parent):
     generator = random.Random(str(parent))
     runs = "runs(first: 30, filter: $filter) { totalCount nodes { id } }"

@@ -8,6 +8,8 @@ import pytest
 from graph_api.importers.synthetic_sweep import TOKENS, record_of
 from tests.explorer.demo_runs import AURORA, BASALT, CINDER, LEADER, OPERATION, RETRACTED, run_of
 
+pytestmark = pytest.mark.long
+
 SIZES = [f"Softmax, {tokens} tokens (synthetic)" for tokens in sorted(TOKENS)]
 
 
@@ -48,7 +50,6 @@ async def test_workloads_are_in_order_of_size_and_can_be_filtered(tab):
     assert {row["environment.gpu.name"]: row["ranked"] for row in rows} == {"NVIDIA B200": "7", "NVIDIA H100": "7"}
 
 
-@pytest.mark.long
 async def test_home_leads_to_the_fastest_and_on_to_time_against_size(tab):
     await tab.open("/")
     assert set(await tab.texts("#latest-records .rank")) == {"#1"}

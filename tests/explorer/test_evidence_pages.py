@@ -3,6 +3,7 @@
 import json
 from hashlib import sha256
 
+import pytest
 from playwright.async_api import expect
 
 from graph_api.importers import synthetic_sweep
@@ -17,6 +18,8 @@ from graph_api.services.sending import sent_by
 from graph_api.services.tokens import caller_of, create_token
 from tests.explorer.demo_runs import BASALT, LEADER, run_of
 from tests.support import records
+
+pytestmark = pytest.mark.long
 
 
 async def test_a_run_shows_its_record_code_and_reports_and_gives_its_files(tab):

@@ -16,6 +16,8 @@ from tests.support.people import person
 from tests.support.serving import code_of, serving
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.long
+
 MARKUP = '=<img src=x onerror="alert(1)"><b>bold</b>'
 SCRIPT = "javascript:alert(1)"
 LISTS = (
@@ -114,7 +116,6 @@ async def test_an_unknown_address_bad_input_and_a_server_that_is_down_each_get_a
         assert "Failed to load resource" in tab.errors.pop()
 
 
-@pytest.mark.long
 async def test_a_private_server_without_graphiql_or_its_key_still_shows_a_run_to_a_token(demo, tab_on, tmp_path):
     token = await create_token(demo.store, "synthetic reader", Role.CONTRIBUTOR)
     await demo.data("{ log { checkpoint } }")  # makes the key

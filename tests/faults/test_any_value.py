@@ -16,6 +16,8 @@ from tests.support.any_value import NUMBERS, any_manifest, any_text
 from tests.support.api import Api, wipe
 from tests.support.people import person
 
+pytestmark = pytest.mark.long
+
 LISTS = ("runs", "workloads", "operations", "implementations", "projects", "protocols", "environments", "gpus")
 LISTS += ("comparisonGroups", "sources", "snapshots", "corrections", "findings")
 RUN = "query ($ref: String!) { run(ref: $ref) { %s } }"
@@ -99,7 +101,7 @@ async def everything_served(api, runs):
     return answers
 
 
-@pytest.mark.parametrize(("seed", "submissions"), [(0, 4), pytest.param(1, 60, marks=pytest.mark.long)])
+@pytest.mark.parametrize(("seed", "submissions"), [(0, 4), (1, 60)])
 async def test_any_text_and_number_is_served_audited_and_restored(
     api, cli, scratch_server, tmp_path, seed, submissions
 ):

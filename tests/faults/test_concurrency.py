@@ -11,6 +11,8 @@ from tests.support.records import PARENTS, correction, facts, run
 from tests.support.serving import serving
 from tests.support.waiting import eventually
 
+pytestmark = pytest.mark.long
+
 
 async def test_two_workers_are_never_stale_and_never_torn_while_a_third_process_writes(api):
     await api.write(*facts(*PARENTS, run(2000)))
@@ -29,7 +31,6 @@ async def test_two_workers_are_never_stale_and_never_torn_while_a_third_process_
         eventually(lambda: server.metric("cache_hits_total"))  # the other worker's share is up to a second old
 
 
-@pytest.mark.long
 async def test_eight_writers_with_the_same_data_leave_no_duplicate_gap_or_torn_answer(api):
     count, settings = knob("RUNS", 400), api.store.settings
     with serving(settings, "--workers", 2) as server:

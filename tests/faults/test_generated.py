@@ -12,7 +12,8 @@ from hypothesis_graphql import from_schema, nodes
 
 from graph_api.schema.root import GRAPHQL_SCHEMA
 from tests.faults.traffic import audited_size, knob
-from tests.support.cases import long_after
+
+pytestmark = pytest.mark.long
 
 TEXTS = [
     *("", " ", "\0", "a\0b", "\ud800", "\uffff", "\u202e\x1b[2J", "😀", "İß²٣", "x" * 9000, "é" * 40_000),
@@ -72,7 +73,6 @@ def every_root_argument(names):
                 yield from ((text, variables) for variables in objects_of(field.args, names))
 
 
-@pytest.mark.long
 @pytest.mark.parametrize("share", [0.06, 1])
 def test_no_value_of_a_root_argument_gives_an_internal_error(site, share):
     cases = list(every_root_argument(site.names))
@@ -108,7 +108,7 @@ class _Aimed(graphql.Visitor):
         return type(node)(name=node.name, value=value)
 
 
-@pytest.mark.parametrize("examples", long_after(1, [15, knob("OPERATIONS", 1000)]))
+@pytest.mark.parametrize("examples", [15, knob("OPERATIONS", 1000)])
 def test_no_generated_operation_gives_an_internal_error(site, scratch_server, examples):
     scalars = {
         "DateTime": st.sampled_from(TIMES).map(nodes.String),

@@ -19,6 +19,8 @@ from graph_api.store.db.address import BoltAddress, bolt_address, builtin_pid
 from tests.support.cypher import run_cypher
 from tests.support.waiting import eventually, has_ended
 
+pytestmark = pytest.mark.long
+
 HOLDER = """
 import sys
 from graph_api.settings import Settings
@@ -100,7 +102,6 @@ class TestWhileHeld:
     def test_joining_imports_nothing_heavy(self, address, start_holder):
         assert start_holder().stdout.readline().split() == [address.uri]
 
-    @pytest.mark.long
     def test_a_killed_server_comes_back_at_its_address_with_its_data(self, settings, address):
         run_cypher(address, "CREATE (:Survivor)")
         killed = builtin_pid(settings)
@@ -110,7 +111,6 @@ class TestWhileHeld:
             assert again == address
         assert run_cypher(address, "MATCH (node:Survivor) RETURN count(node)") == [[1]]
 
-    @pytest.mark.long
     def test_a_killed_supervisor_does_not_block_the_next_command(self, settings, address):
         orphan = psutil.Process(builtin_pid(settings))
         orphan.parent().kill()
@@ -126,7 +126,6 @@ def stops_logged(settings):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it sets another process's limit")
-@pytest.mark.long
 def test_a_server_is_stopped_gently_only_if_it_can_write(settings):
     with bolt_address(settings) as address:
         run_cypher(address, "CREATE (:Kept {text: 'before the failure'})")
@@ -180,7 +179,6 @@ def test_a_data_folder_that_cannot_be_made_is_named(tmp_path):
         pass
 
 
-@pytest.mark.long
 def test_a_damaged_store_is_reported_and_not_served(tmp_path):
     settings = settings_for(tmp_path)
     with bolt_address(settings) as address:
@@ -191,7 +189,6 @@ def test_a_damaged_store_is_reported_and_not_served(tmp_path):
     assert raised.value.code == "NEO4J_START_FAILED"
 
 
-@pytest.mark.long
 def test_the_class_archive_is_built_and_used_and_a_damaged_one_is_ignored(tmp_path):
     jars = ensure_jars(settings_for(tmp_path))
     copy = tmp_path / "télé chargé" / jars.name

@@ -7,7 +7,8 @@ import pytest
 from tests.questions import kernels
 from tests.questions.brute_force import Graph, plain
 from tests.support import records as make
-from tests.support.cases import long_after
+
+pytestmark = pytest.mark.long
 
 # Neo4j plans each set of fields anew, so the quick test has one for each way of finding runs.
 QUICK = [
@@ -36,7 +37,7 @@ async def check(graph, random, listed, counted, sides):
     return sum([await graph.check_speedup(*each, pairing) for each in sides for pairing in ("BEST", "SAME_KERNEL")])
 
 
-@pytest.mark.parametrize("earlier", long_after(1, [[2 / 3], [0.999, 1 / 3]]))
+@pytest.mark.parametrize("earlier", [[2 / 3], [0.999, 1 / 3]])
 async def test_a_synthetic_history(api, earlier):
     random = Random(16)
     facts = kernels.history(random, 150)
@@ -59,7 +60,6 @@ async def retract_some(api, random):
     return range(start, await api.write(*retractions, *reinstatements) + 1)
 
 
-@pytest.mark.long
 async def test_the_export_and_ligers_results(api, export_file, shared_data):
     random = Random(16)
     await api.write(*kernels.history(random, 150))  # neither real file has a rate
